@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from akashic_aurora.safety.invocations import Invocation
+    from akashic_aurora.foundation.invocations import Invocation
 
 _SYSTEM = frozenset(
     """/ /bin /boot /dev /etc /home /lib /lib64 /opt /root /sbin /srv /sys /usr /usr/bin /usr/lib

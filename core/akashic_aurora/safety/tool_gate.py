@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from akashic_aurora.foundation.actions import EDIT
+from akashic_aurora.foundation.invocations import invocations
 from akashic_aurora.foundation.writes import written
 from akashic_aurora.safety import destruction, traffic
-from akashic_aurora.safety.invocations import invocations
 from akashic_aurora.safety.judging import NOTABLE, SERIOUS, TOOL, Finding, Judgement
 from akashic_aurora.safety.triggers import CHARTER
 
@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
     from akashic_aurora.foundation.actions import Action
+    from akashic_aurora.foundation.invocations import Invocation
     from akashic_aurora.foundation.project import Project
     from akashic_aurora.safety.charter import Charter
-    from akashic_aurora.safety.invocations import Invocation
 
 OPERATOR_RULE = "operator-verb"
 # Those that erase, loosen, run unattended, or send the project elsewhere.

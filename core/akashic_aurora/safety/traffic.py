@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 
-from akashic_aurora.safety.invocations import SHELLS, reads_its_program
+from akashic_aurora.foundation.invocations import SHELLS, reads_its_program
 from akashic_aurora.safety.judging import SERIOUS, SEVERE, Finding
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from akashic_aurora.safety.invocations import Invocation
-    from akashic_aurora.safety.lexing import Word
+    from akashic_aurora.foundation.invocations import Invocation
+    from akashic_aurora.foundation.lexing import Word
 
 _HTTPIE = ("http", "https", "xh")
 _WEB = ("curl", "wget", *_HTTPIE)

@@ -6,7 +6,7 @@ import os
 from binascii import Error, a2b_base64
 from contextlib import suppress
 
-from akashic_aurora.safety.lexing import MAX_DEPTH, Command, Lexer, Word, known_values
+from akashic_aurora.foundation.lexing import MAX_DEPTH, Command, Lexer, Word, known_values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

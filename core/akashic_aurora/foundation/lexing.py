@@ -8,7 +8,6 @@ from __future__ import annotations
 import os
 import re
 
-_DOCUMENT = re.compile(r"""(?<!<)<<-?[ \t]*(?:(['"])([\w .-]+)\1|\\?([\w.-]+))""")
 _OPERATOR = re.compile(r"\d*(?:<<<|<<-?|<>|>>|>\||[<>]&?)(?!\()|&>>?|&&|\|\||\|&|[;&|\n()]")
 _PLAIN = re.compile(r"""[^\s;&|()<>'"\\$`]+""")
 _QUOTED = re.compile(r"""[^"\\$`]+""")
@@ -19,8 +18,13 @@ MAX_DEPTH = 12
 
 
 class Word(str):
-    """Its expanded text, with the `variables` that could not be, and the `commands` inside it."""
+    """Its expanded text, with the `variables` that could not be, and the `commands` inside it.
 
+    `line[start:end]` is the word as typed, quotes and all, in the line that its lexer was given.
+    """
+
+    start: int
+    end: int
     variables: list[str]
     commands: list[Command]
 
@@ -42,7 +46,9 @@ class Lexer:
     """`values` are the variables that are known, to which the line's own assignments are added."""
 
     def __init__(self, line: str, values: dict[str, str], depth: int = 0) -> None:
-        self._text, self._documents = _without_documents(line)
+        self._text = line
+        # Here-documents that begin on the next line, each with the word that ends it.
+        self._awaited: list[tuple[Command, str]] = []
         self._values = values
         self._depth = depth
         self._at = 0
@@ -65,6 +71,8 @@ class Lexer:
             elif "<" in operator[0] or ">" in operator[0]:
                 redirect = operator[0].lstrip("0123456789&")
             else:
+                if operator[0] == "\n":
+                    self._read_documents()
                 depth = max(depth + (operator[0] == "(") - (operator[0] == ")"), 0)
                 last = current if current.words else found[-1] if found else None
                 found += [current] * bool(current.words or current.writes)
@@ -76,7 +84,7 @@ class Lexer:
         if redirect == "<<<":
             command.document = word
         elif redirect.startswith("<<"):
-            command.document = _word(self._documents.get(word, ""), [], [])
+            self._awaited.append((command, word))
         elif redirect:
             (command.reads if redirect == "<" else command.writes).append(word)
         else:
@@ -86,10 +94,20 @@ class Lexer:
             elif word in self._values and word != "HOME" and {"for", "read"} & {*command.words[:3]}:
                 del self._values[word]  # it takes a value that cannot be told
             elif _SPLIT in word:
-                pieces = filter(None, word.split(_SPLIT))
-                return command.words.extend(_word(each, word.variables, []) for each in pieces)
+                for piece in filter(None, word.split(_SPLIT)):
+                    command.words.append(_word(piece, word.start, word.end, word.variables, []))
+                return
             command.words.append(word)
-        return None
+        return
+
+    def _read_documents(self) -> None:
+        for command, ending in self._awaited:
+            closing = re.compile(rf"\n[ \t]*{re.escape(ending)}[ \t\r]*(?:\n|(?=\))|$)")
+            if end := closing.search(self._text, self._at - 1):
+                start, stop = self._at, max(end.start(), self._at)
+                command.document = _word(self._text[start:stop], start, stop, [], [])
+                self._at = end.end()
+        self._awaited.clear()
 
     def _word(self, closer: str) -> Word:
         parts: list[str] = []
@@ -120,7 +138,7 @@ class Lexer:
                 self._at += 1
             else:
                 break
-        return _word("".join(parts), variables, inside)
+        return _word("".join(parts), start, min(self._at, len(self._text)), variables, inside)
 
     def _literal(self) -> str:
         escaped = self._text[self._at] == "$"
@@ -158,9 +176,9 @@ def known_values() -> dict[str, str]:
     return {"HOME": os.path.expanduser("~"), "PWD": ".", "IFS": " "}
 
 
-def _word(text: str, variables: list[str], commands: list[Command]) -> Word:
+def _word(text: str, start: int, end: int, variables: list[str], commands: list[Command]) -> Word:
     word = Word(text)
-    word.variables, word.commands = variables, commands
+    word.start, word.end, word.variables, word.commands = start, end, variables, commands
     return word
 
 
@@ -170,17 +188,3 @@ def _output(commands: list[Command]) -> str:
     if words[:1] in (["echo"], ["which"]):
         return " ".join(words[1:])
     return "." if words == ["pwd"] else "$()"
-
-
-def _without_documents(line: str) -> tuple[str, dict[str, str]]:
-    """The line with a number for each here-document, and their texts by number."""
-    documents: dict[str, str] = {}
-    position = 0
-    while opening := _DOCUMENT.search(line, position):
-        position, start = opening.end(), line.find("\n", opening.end())
-        closing = re.compile(rf"\n[ \t]*{re.escape(opening[2] or opening[3])}[ \t\r]*(?=\n|\)|$)")
-        if start >= 0 and (end := closing.search(line, start)):
-            documents[number := str(len(documents))] = line[start + 1 : end.start()]
-            head = f"{line[: opening.start()]}<<{number}"
-            line, position = head + line[position:start] + line[end.end() :], len(head)
-    return line, documents
