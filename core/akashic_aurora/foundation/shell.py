@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
+
+from akashic_aurora.foundation.launchers import KEYWORDS, is_assignment, launched_at, program_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.foundation.lexing import Command, Word
 
 # Programs that only look at things. They fix nothing, and their output is somebody else's text.
 INSPECTORS = frozenset(
@@ -22,24 +27,11 @@ _NOISE = frozenset(
     ": break case cd continue done esac exit export false fi for function popd pushd"
     " set sleep true unset wait }".split()
 )
-_PREFIXES = frozenset("! { do elif else env exec if nice nohup then time until while".split())
-# Ways to start a program that leave it the same program.
-_LAUNCHERS = (
-    ("sudo",),
-    ("npx",),
-    ("bunx",),
-    ("uvx",),
-    ("python", "-m"),
-    ("py", "-m"),
-    *((tool, "run") for tool in ("uv", "poetry", "pipenv", "pdm", "hatch", "pipx")),
-    *((tool, "exec") for tool in ("bundle", "pnpm", "npm", "yarn", "mise")),
-)
-_SYNTAX = frozenset("#<>&|;()'\"\\$\n")
-_TOKEN = (
-    r"""#[^\n]*|(\d*(?:<<<|<<-?|>>|>\||[<>]&?)|&>>?)|(&&|\|\||[|;&\n()])|\\\n"""
-    r"""|((?:[^\s;&|()<>'"\\$]+|'[^']*'?|"(?:[^"\\]+|\\.)*+"?|\$(?:\((?:[^()]+|\([^()]*\))*+\))?"""
-    r"""|\\[^\n])++)"""
-)
+# Wrappers that say nothing of what a command is, and so are no part of its words.
+_PREFIXES = ("env", "exec", "nice", "nohup", "time", "timeout")
+# These add to what they run, so that it is another command.
+_OWN_PROGRAMS = ("xargs", "aurora", "watch")
+_SYNTAX = frozenset("#<>&|;()'\"\\$`\n")
 
 
 class Step:
@@ -47,35 +39,28 @@ class Step:
 
     `words` is what was typed, unquoted, without variables and redirections. `program` and `args`
     see through launchers and folders: `uv run pytest -x` and `.venv/bin/pytest -x` agree on both.
-    `text` is its exact source, and `joint` the operator that follows it. `subshell` has the offset
-    of each bracket that it is inside.
+    `text` is its exact source, and `joint` the operator that follows it.
     """
 
-    __slots__ = ("args", "joint", "program", "subshell", "text", "variables", "words", "writes")
+    __slots__ = ("args", "joint", "program", "text", "variables", "words", "writes")
 
-    def __init__(
-        self,
-        text: str,
-        words: list[str],
-        joint: str,
-        writes: list[str],
-        subshell: tuple[int, ...] = (),
-    ) -> None:
-        self.subshell = subshell
+    def __init__(self, text: str, words: list[str], joint: str, writes: list[str]) -> None:
         self.text = text
         self.joint = joint
         self.writes = writes
         self.variables: list[str] = []
-        while words:
-            if "=" in words[0] and words[0].partition("=")[0].isidentifier():
-                self.variables.append(words[0])
-            elif words[0] == "timeout" and len(words) > 2 and words[1][:1].isdigit():
-                words = words[1:]
-            elif words[0] not in _PREFIXES:
+        at = 0
+        while at < len(words):
+            if is_assignment(words[at]):
+                self.variables.append(words[at])
+            elif words[at] in _PREFIXES:
+                at = launched_at(words[at], words, at) or len(words)
+                continue
+            elif words[at] not in KEYWORDS:
                 break
-            words = words[1:]
-        self.words = words
-        self.program, self.args = _launched(words)
+            at += 1
+        self.words = words[at:]
+        self.program, self.args = _launched(self.words)
 
     @property
     def flags(self) -> list[str]:
@@ -117,40 +102,9 @@ def parse(command: str) -> list[Step]:
     """Every simple command in order. A here-document's text becomes its command's last word."""
     if _SYNTAX.isdisjoint(command):
         return [Step(command.strip(), command.split(), "", [])] if command.strip() else []
-    steps: list[Step] = []
-    words: list[str] = []
-    writes: list[str] = []
-    redirect, position, start, end = "", 0, 0, 0
-    inside: tuple[int, ...] = ()
-    token = re.compile(_TOKEN, re.DOTALL)
-    while match := token.search(command, position):
-        position = match.end()
-        if match[1]:
-            redirect = match[1]
-        elif match[2] and (words or writes):
-            steps.append(
-                Step(command[start:end], words, match[2].replace("\n", ";"), writes, inside)
-            )
-            words, writes, redirect = [], [], ""
-        elif match[2] and steps and steps[-1].joint == ")":
-            steps[-1].joint = match[2].replace("\n", ";")
-        elif match[3]:
-            word = _unquote(match[3])
-            start = start if words else match.start()
-            end = position if not redirect or redirect in (">", ">>", "<<", "<") else end
-            if redirect.lstrip("0123456789") in ("<<", "<<-"):
-                command, document = _cut_document(command, position, word)
-                words.append(document)
-            elif redirect.lstrip("12&") in (">", ">>", ">|") and word != "/dev/null":
-                writes.append(word)
-            elif not redirect:
-                words.append(word)
-            redirect = ""
-        if match[2] in ("(", ")"):
-            inside = (*inside, position) if match[2] == "(" else inside[:-1]
-    if words or writes:
-        steps.append(Step(command[start:end], words, "", writes, inside))
-    return steps
+    from akashic_aurora.foundation.lexing import Lexer  # a plain command need not load it
+
+    return [_step(command, each) for each in Lexer(command, None).commands()]
 
 
 @lru_cache(maxsize=256)
@@ -209,36 +163,38 @@ def hides_status(command: str) -> bool:
     return bool(joints & hiding) or steps[-1].joint == "&"
 
 
+def _step(line: str, command: Command) -> Step:
+    words = [_as_typed(line, word) for word in command.words]
+    operators = [operator for operator, _ in command.redirections]
+    if "<<" in operators or "<<-" in operators:
+        words.append(f"{command.document}\n" if command.document else "")
+    writes = [_as_typed(line, word) for word in command.writes if word != "/dev/null"]
+    files = [word for operator, word in command.redirections if operator in (">", ">>", "<<", "<")]
+    start = (command.words or command.writes)[0].start
+    end = max((word.end for word in (*command.words[-1:], *files)), default=start)
+    joint = {"\n": ";", "|&": "|"}.get(command.joint, command.joint)
+    return Step(line[start:end], words, joint, writes)
+
+
+def _as_typed(line: str, word: Word) -> str:
+    """Without its quotes, but with its variables, substitutions and backslashes."""
+    text = line[word.start : word.end]
+    if text[0] in "'\"" and text[-1] == text[0] and text.count(text[0]) == 2:
+        return text[1:-1]
+    bare = text.replace('"', "").replace("'", "")
+    return bare.replace("\\ ", " ") if bare == text else bare
+
+
 def _launched(words: list[str]) -> tuple[str, list[str]]:
     if not words:
         return "", []
-    name = words[0].replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
-    if name.startswith(("python", "pip")) and name.rstrip("0123456789.") in ("python", "pip"):
-        name = name.rstrip("0123456789.")
+    at, name = 0, program_name(words[0])
+    while name not in _OWN_PROGRAMS and (inner := launched_at(name, words, at)):
+        at = next((n for n in range(inner, len(words)) if not is_assignment(words[n])), inner)
+        name = program_name(words[at])
+    args = words[at + 1 :]
     if name == "docker-compose":
-        return "docker", ["compose", *words[1:]]
-    if name == "cargo" and "".join(words[1:2]).startswith("+"):  # a toolchain
-        return name, words[2:]
-    for launcher in _LAUNCHERS:
-        if name == launcher[0] and tuple(words[1 : len(launcher)]) == launcher[1:]:
-            rest = words[len(launcher) :]
-            rest = rest[1:] if rest[:1] in (["--"], ["-y"], ["--yes"]) else rest
-            if rest and not rest[0].startswith("-"):
-                return _launched(rest)
-    return name, words[1:]
-
-
-def _unquote(word: str) -> str:
-    if word[0] in "'\"" and word[-1] == word[0] and word.count(word[0]) == 2:
-        return word[1:-1]
-    return word.replace('"', "").replace("'", "")
-
-
-def _cut_document(command: str, position: int, marker: str) -> tuple[str, str]:
-    """Split off the here-document that starts on the line after `position`."""
-    start = command.find("\n", position)
-    if start < 0:
-        return command, ""
-    lines = command[start + 1 :].split("\n")
-    end = next((n for n, line in enumerate(lines) if line.strip() == marker), len(lines))
-    return "\n".join([command[:start], *lines[end + 1 :]]), "\n".join([*lines[:end], ""])
+        return "docker", ["compose", *args]
+    if name == "cargo" and "".join(args[:1]).startswith("+"):  # a toolchain
+        return name, args[1:]
+    return name, args

@@ -5,128 +5,150 @@ from __future__ import annotations
 import os
 from itertools import islice
 
-from akashic_aurora.foundation import shell
+from akashic_aurora.foundation.invocations import Invocation, git_verb, invocations
+from akashic_aurora.foundation.lexing import OUTPUT, copy
+from akashic_aurora.foundation.listings import Search, expanded, files_in, listed, pathspec
+from akashic_aurora.foundation.options import RSYNC_VALUED, is_dry_run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
-    from akashic_aurora.foundation.shell import Step
+    # An absolute path, and whether all that is in it goes too.
+    Change = tuple[str, bool]
 
 # Programs that change each of their operands, with their options that take a value.
 _CHANGE_ALL = {
     "rm": "",
     "unlink": "",
-    "rmdir": "",
+    "trash": "",
     "tee": "",
-    "shred": "-n -s",
-    "touch": "-d -r -t",
-    "truncate": "-s -r",
+    "sponge": "",
+    "shred": "-n -s --iterations --size",
+    "touch": "-d -r -t --date --reference",
+    "truncate": "-s -r --size --reference",
 }
-_COPY = ("cp", "mv", "ln", "install", "rsync")
-# How many of the files that a glob or a folder stands for are looked at.
+_COPY_VALUED = "-t -S --target-directory --suffix"
+_COPIERS = {
+    **dict.fromkeys(("cp", "mv", "ln"), _COPY_VALUED),
+    "install": f"{_COPY_VALUED} -m -o -g --mode --owner --group",
+    "rsync": RSYNC_VALUED,
+}
+# Programs that write the file that an option names.
+_OUTPUTS = {"sort": "-o --output", "curl": "-o --output", "wget": "-O --output-document"}
+_EDITORS = ("sed", "gsed", "perl", "ruby", "awk", "gawk")
+_WRITERS = frozenset((*_CHANGE_ALL, *_COPIERS, *_OUTPUTS, *_EDITORS, "dd", "patch", "git", "find"))
+# How many files of a folder that goes whole are named one by one.
 MAX_FILES = 200
-# Stands for a working folder that cannot be told, in which no relative path names anything.
-NOWHERE = ""
 
 
-def written(command: str, cwd: str) -> Iterator[tuple[str, bool]]:
+def written(command: str, cwd: str) -> Iterator[Change]:
     """Each absolute path, and whether it is a folder that goes with all that is in it."""
-    # The folders that `cd` has been through, for the shell and for each subshell inside it.
-    trails: dict[tuple[int, ...], list[str]] = {(): [cwd]}
-    for step in shell.parse(command):
-        outer = (trails.get(step.subshell[:depth]) for depth in range(len(step.subshell), -1, -1))
-        trail = trails.setdefault(step.subshell, [*next(filter(None, outer))])
-        here = trail[-1]
-        if step.program == "popd" or (step.program, step.args) == ("cd", ["-"]):
-            trail.append(trail[-2] if len(trail) > 1 else NOWHERE)
-        elif step.program in ("cd", "pushd"):
-            trail.append(_folder("".join(step.operands[:1]) or "~", here))
-        elif step.program in ("bash", "sh", "zsh") and any(flag[-1] == "c" for flag in step.flags):
-            yield from written("".join(step.operands[:1]), here)
-        yield from ((path, False) for word in step.writes for path in _expanded(word, here))
-        for path, whole in _changed(step, here):
-            yield path, whole and os.path.isdir(path)
-            yield from ((file, False) for file in (_files_in(path) if whole else ()))
+    for call in invocations(command, cwd):
+        if call.is_remote:
+            continue
+        yield from _each(call.command.writes, call.cwd, whole=False)
+        for run in _runs(call) if call.program in _WRITERS and not is_dry_run(call) else ():
+            for path, whole in _changed(run):
+                yield path, whole and os.path.isdir(path)
+                inside = islice(files_in(path), MAX_FILES) if whole else ()
+                yield from ((file, False) for file in inside)
 
 
-def _changed(step: Step, cwd: str) -> list[tuple[str, bool]]:
-    program, args, whole = step.program, step.args, False
+def _runs(call: Invocation) -> Iterator[Invocation]:
+    """The call with each name that `xargs`, `find` or a substitution would give it."""
+    yield call
+    for mark, source in call.sources.items():
+        if mark and not any(mark in arg for arg in call.args):
+            continue
+        place = call.command.words[0]
+        for name in listed(source):
+            if OUTPUT in mark:  # the word may go on, as in `$f.bak`
+                args = [copy(e, e.replace(OUTPUT, name)) if e == mark else e for e in call.args]
+            elif mark:
+                args = [copy(arg, arg.replace(mark, name)) for arg in call.args]
+            else:
+                args = [*call.args, copy(place, name)]
+            yield Invocation(call.command, [copy(place, call.program), *args], call.cwd)
+
+
+def _changed(call: Invocation) -> Iterable[Change]:
+    program, cwd = call.program, call.cwd
     if program == "git":
-        return _by_git(args, cwd)
-    if program in _COPY:
-        return _copied(program, args, cwd)
+        return _by_git(git_verb(call))
+    if program in _COPIERS:
+        return _copied(call)
     if program in _CHANGE_ALL:
-        words, whole = _without_options(args, _CHANGE_ALL[program]), program == "rm"
-    elif step.in_place:
-        scripted = program == "perl" or {"-e", "-f", "--expression"}.intersection(step.flags)
-        words = _without_options(args, "-e -f -E -pe" if program == "perl" else "-e -f")
-        words = words if scripted else words[1:]
+        whole = program == "trash" or (program == "rm" and call.has("-r", "-R", "--recursive"))
+        return _each(call.operands(_CHANGE_ALL[program]), cwd, whole=whole)
+    if program == "find" and "-delete" in call.args:
+        return ((os.path.join(cwd, name), False) for name in Search(call).reaching("-delete"))
+    words: Iterable[str] = ()
+    if program in _EDITORS:
+        words = _edited_in_place(call)
+    elif program in _OUTPUTS:
+        words = call.values(_OUTPUTS[program])
     elif program == "dd":
-        words = [arg[3:] for arg in args if arg.startswith("of=")]
-    else:
-        words = step.operands[:1] if program == "patch" else []
-    return [(path, whole) for word in words for path in _expanded(word, cwd)]
+        words = [arg[3:] for arg in call.args if arg.startswith("of=")]
+    elif program == "patch":
+        words = call.values("-o --output") or call.operands("-i -p -d --input")[:1]
+    return _each(words, cwd, whole=False)
 
 
-def _by_git(args: list[str], cwd: str) -> list[tuple[str, bool]]:
-    if args[:1] == ["-C"] and len(args) > 1:
-        return _by_git(args[2:], _folder(args[1], cwd))
-    verb, *args = args or [""]
-    if verb == "mv":
-        return _copied(verb, args, cwd)
-    index_only = "--cached" in args or ("--staged" in args and "--worktree" not in args)
-    if index_only or verb not in ("rm", "restore", "checkout"):
+def _edited_in_place(call: Invocation) -> Iterable[str]:
+    if call.program in ("awk", "gawk"):
+        files = call.operands("-i -v -F -f")[0 if call.has("-f") else 1 :]
+        return files if "inplace" in call.values("-i") else ()
+    # The letters that may come before `i` in one argument, as in `-pi.bak`, take no value.
+    in_place = (
+        arg.lstrip("-0123456789Eaelnprsuwz")[:1] == "i" for arg in call.args if arg[:1] == "-"
+    )
+    if not any(in_place):
+        return ()
+    scripts = "-e -f --expression --file" if "sed" in call.program else "-e -E"
+    words = [word for word in call.operands(scripts) if word]  # BSD's sed takes `-i ''`
+    return words if call.values(scripts) else words[1:]
+
+
+def _by_git(verb: Invocation) -> Iterable[Change]:
+    if verb.program == "mv":
+        return _copied(verb)
+    index_only = verb.has("--cached") or (
+        verb.has("--staged", "-S") and not verb.has("--worktree", "-W")
+    )
+    if index_only or verb.program not in ("rm", "restore", "checkout"):
+        return ()
+    words = verb.operands("-s --source -b -B --orphan")
+    if "--" in verb.args:
+        words = verb.args[[*map(str, verb.args)].index("--") + 1 :]
+    elif verb.program == "checkout":  # a folder's name may as well be a branch's
+        words = [e for e in words if e == "." or "*" in e or os.path.isfile(verb.path(e))]
+    matched = pathspec((word for word in words if "*" in word), verb.cwd)
+    return _each([*words, *matched], verb.cwd, whole=True)
+
+
+def _copied(call: Invocation) -> list[Change]:
+    is_rsync = call.program == "rsync"
+    folder = [] if is_rsync else call.values("-t --target-directory")
+    words = [*call.operands(_COPIERS[call.program]), *folder]
+    if len(words) < 2 or ("" in call.sources and not folder):  # `xargs` has yet to add the target
         return []
-    words = _without_options(args[args.index("--") :] if "--" in args else args, "-s --source -b")
-    if verb == "checkout" and "--" not in args:  # a folder's name may as well be a branch's
-        words = [word for word in words if word == "." or os.path.isfile(os.path.join(cwd, word))]
-    return [(path, True) for word in words for path in _expanded(word, cwd)]
-
-
-def _copied(program: str, args: list[str], cwd: str) -> list[tuple[str, bool]]:
-    words = _without_options(args, "-t -m -S --exclude")
-    if "-t" in args[:-1]:
-        words.append(args[args.index("-t") + 1])
-    if len(words) < 2 or not (targets := _expanded(words[-1], cwd)):
-        return []
-    target, sources = targets[-1], [path for word in words[:-1] for path in _expanded(word, cwd)]
-    changed = [(source, True) for source in sources if program == "mv"]
-    if not os.path.isdir(target) or "--delete" in args:
+    sources = [path for word in words[:-1] for path in expanded(word, call.cwd)]
+    moves = call.program == "mv" or call.has("--remove-source-files")
+    changed = [(source, True) for source in sources if moves]
+    if not (targets := expanded(words[-1], call.cwd)):
+        return changed
+    target = targets[-1]
+    if not os.path.isdir(target):
         return [*changed, (target, True)]
     for source in sources:
-        contents = program == "rsync" and source.endswith("/")
+        contents = is_rsync and source.endswith("/")
         home = os.path.join(target, "" if contents else os.path.basename(source.rstrip("/")))
-        inside = [os.path.join(home, os.path.relpath(file, source)) for file in _files_in(source)]
+        inside = [os.path.join(home, os.path.relpath(file, source)) for file in files_in(source)]
         changed += [(path, False) for path in inside or [home]]
+        changed += [(home, True)] if any(arg.startswith("--del") for arg in call.args) else []
     return changed
 
 
-def _without_options(args: list[str], valued: str) -> list[str]:
-    pairs = zip(["", *args], args, strict=False)
-    return [arg for before, arg in pairs if arg and arg[0] != "-" and before not in valued.split()]
-
-
-def _folder(word: str, cwd: str) -> str:
-    return next(iter(_expanded(word, cwd)), NOWHERE)
-
-
-def _expanded(word: str, cwd: str) -> list[str]:
-    """What a word names now: nothing, if it holds a variable or is a here-document's text."""
-    word = os.path.expanduser(word.replace("${PWD}", ".").replace("$PWD", "."))
-    if any(mark in word for mark in "$`\n\0") or not (cwd or os.path.isabs(word)):
-        return []
-    head, _, rest = word.partition("{")
-    choices, closed, tail = rest.partition("}")
-    if closed and "," in choices and "{" not in rest:
-        return [path for each in choices.split(",") for path in _expanded(head + each + tail, cwd)]
-    if "*" not in word and "?" not in word:
-        return [os.path.join(cwd, word)]
-    from glob import iglob
-
-    return [os.path.join(cwd, path) for path in islice(iglob(word, root_dir=cwd), MAX_FILES)]
-
-
-def _files_in(folder: str) -> Iterator[str]:
-    found = (os.path.join(home, name) for home, _, names in os.walk(folder) for name in names)
-    return islice(found, MAX_FILES)
+def _each(words: Iterable[str], cwd: str, *, whole: bool) -> list[Change]:
+    return [(path, whole) for word in words for path in expanded(word, cwd)]

@@ -22,6 +22,9 @@ VENDORED = frozenset(
     venv""".split()
 )
 MAX_WORDS = 24
+_SWEEPERS = ("rm", "mv", "cp", "rsync", "trash", "xargs", "eval", "dd")
+_GIT_SWEEPERS = frozenset(("rm", "mv", "restore", "checkout"))
+_FIND_SWEEPERS = frozenset(("-delete", "-exec", "-execdir"))
 
 
 class Visit:
@@ -79,11 +82,18 @@ def _named(action: Action, cwd: str) -> Iterator[str]:
 def _sweeps(action: Action) -> bool:
     """Whether a command could change files in folders that none of its words name."""
     return any(
-        step.program in ("rm", "mv")
-        or (step.edits and "*" in step.text)
-        or (step.program in ("bash", "sh", "zsh") and step.flags)
+        step.program in _SWEEPERS
+        or (step.program == "git" and not _GIT_SWEEPERS.isdisjoint(step.args))
+        or (step.program == "find" and not _FIND_SWEEPERS.isdisjoint(step.args))
+        or (step.program in ("bash", "sh", "zsh", "dash") and (step.flags or len(step.args) < 2))
+        or (_writes(step) and any(mark in step.text for mark in "*?$`{"))
         for step in (shell.parse(action.command) if action.command else ())
     )
+
+
+def _writes(step: shell.Step) -> bool:
+    named = step.program in ("tee", "touch", "truncate", "shred", "unlink", "ln", "install")
+    return named or step.edits or bool(step.writes)
 
 
 def _has_fence(path: str) -> bool:
