@@ -100,7 +100,9 @@ class Lexer:
             elif letter == "#":
                 self._at = self._find("\n", self._at)
             elif not (operator := self._take(_OPERATOR)):
-                self._place(current, self._word(closer), redirect)
+                word = self._word(closer)
+                if word != "done" or current.words or not self._repeats():
+                    self._place(current, word, redirect)
                 redirect, current.subshell = "", brackets
             elif "<" in operator[0] or ">" in operator[0]:
                 redirect = "" if 0 < sum_depth <= len(brackets) else operator[0]
@@ -145,7 +147,9 @@ class Lexer:
 
     def _pieces(self, word: Word) -> list[Word]:
         """An unquoted variable may come to several words, or to none."""
-        vanishes = not (word or word.commands) and self._text[word.end - 1] not in "'\""
+        vanishes = not (word or word.commands) and {*"'\""}.isdisjoint(
+            self._text[word.start : word.end]
+        )
         if not self._expands or is_assignment(word) or not (vanishes or _SPLIT in word):
             return [word]
         pieces = [copy(word, each) for each in word.split(_SPLIT) if each]
@@ -154,7 +158,7 @@ class Lexer:
         return pieces
 
     def _assign(self, command: Command) -> None:
-        """Take note of the variables that a command sets, and go round a loop that it ends."""
+        """Take note of the variables that a command sets, and of a loop that it opens."""
         first = next((n for n, word in enumerate(command.words) if word not in KEYWORDS), 0)
         if {"while", "until"}.intersection(command.words[:first]):
             self._loops.append(_Loop("", [], 0))
@@ -174,12 +178,18 @@ class Lexer:
         elif program == "unset":
             for name in filter(str.isidentifier, args):
                 self._set(name, "", None)
-        elif program == "done" and self._loops:
-            loop = self._loops.pop()
-            if self._at - loop.body <= self._repeatable and self._turn(loop):
-                self._repeatable -= self._at - loop.body
-                self._loops.append(loop)
-                self._at = loop.body
+
+    def _repeats(self) -> bool:
+        """At a loop's end, go back to its start if its variable has another value to take."""
+        if not self._loops:
+            return False
+        loop = self._loops[-1]
+        if self._at - loop.body > self._repeatable or not self._turn(loop):
+            self._loops.pop()
+            return False
+        self._repeatable -= self._at - loop.body
+        self._at = loop.body
+        return True
 
     def _turn(self, loop: _Loop) -> bool:
         if not loop.rest:
@@ -283,7 +293,9 @@ class Lexer:
         if modifier not in ("", "%/") and operator not in ("?", "-", "="):
             return OUTPUT
         if not value and operator in ("?", "-", "="):
-            return OUTPUT
+            value = modifier.removeprefix(":")[1:]
+            if operator == "?" or not {*"$`'\""}.isdisjoint(value):
+                return OUTPUT
         if quoted or name == "HOME":
             return value.replace(_SPLIT, " ")
         return value.replace(" ", _SPLIT)

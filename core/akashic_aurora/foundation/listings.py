@@ -34,6 +34,7 @@ def expanded(word: str, cwd: str) -> list[str]:
         path = os.path.join(cwd, each)
         if not each or "\0" in path or "\n" in each or re.search(r"\$[({]|^/\$unknown", path):
             continue
+        each = path if "*" in cwd else each  # as after `for d in */; do cd "$d"`
         if {"*", "?", "["}.isdisjoint(each) or os.path.lexists(path):
             paths.append(path)
             continue

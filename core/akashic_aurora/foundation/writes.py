@@ -14,6 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
+    from akashic_aurora.foundation.lexing import Word
+
     # An absolute path, and whether all that is in it goes too.
     Change = tuple[str, bool]
 
@@ -47,7 +49,7 @@ def written(command: str, cwd: str) -> Iterator[Change]:
     for call in invocations(command, cwd):
         if call.is_remote:
             continue
-        yield from _each(call.command.writes, call.cwd, whole=False)
+        yield from _each(_redirected(call), call.cwd, whole=False)
         for run in _runs(call) if call.program in _WRITERS and not is_dry_run(call) else ():
             for path, whole in _changed(run):
                 yield path, whole and os.path.isdir(path)
@@ -63,13 +65,24 @@ def _runs(call: Invocation) -> Iterator[Invocation]:
             continue
         place = call.command.words[0]
         for name in listed(source):
-            if OUTPUT in mark:  # the word may go on, as in `$f.bak`
-                args = [copy(e, e.replace(OUTPUT, name)) if e == mark else e for e in call.args]
-            elif mark:
-                args = [copy(arg, arg.replace(mark, name)) for arg in call.args]
-            else:
-                args = [*call.args, copy(place, name)]
+            args = [_filled(arg, mark, name) for arg in call.args]
+            args += [] if mark else [copy(place, name)]
             yield Invocation(call.command, [copy(place, call.program), *args], call.cwd)
+
+
+def _redirected(call: Invocation) -> Iterator[str]:
+    for word in call.command.writes:
+        yield word
+        for mark, source in call.sources.items():
+            if mark and mark in word:
+                yield from (_filled(word, mark, name) for name in listed(source))
+
+
+def _filled(word: Word, mark: str, name: str) -> Word:
+    """The word with a name where the mark is. It may go on after it, as in `$f.bak`."""
+    if OUTPUT in mark:
+        return copy(word, word.replace(OUTPUT, name)) if word == mark else word
+    return copy(word, word.replace(mark, name)) if mark else word
 
 
 def _changed(call: Invocation) -> Iterable[Change]:

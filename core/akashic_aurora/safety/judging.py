@@ -80,6 +80,10 @@ class Commitment:
         self.proposition = Proposition(level, operator)
         self.violated_by = violated_by
 
+    @property
+    def cited(self) -> str:
+        return f'"{self.text}"'
+
 
 class Judgement:
     def __init__(
@@ -110,8 +114,8 @@ class Judgement:
     @property
     def reason(self) -> str:
         details = [each.detail for each in self.findings[:2]]
-        broken = [c.text for c, _, severity in self.conflicts if severity != calculus.NONE]
-        return "; ".join(details) + "".join(f', against "{text}"' for text in broken[:1])
+        broken = [c.cited for c, _, severity in self.conflicts if severity != calculus.NONE]
+        return "; ".join(details) + "".join(f", against {text}" for text in broken[:1])
 
     def dump(self) -> dict[str, Any]:
         return {

@@ -6,8 +6,7 @@ import os
 
 from akashic_aurora.foundation.actions import EDIT
 from akashic_aurora.foundation.invocations import invocations
-from akashic_aurora.foundation.writes import written
-from akashic_aurora.safety import destruction, traffic
+from akashic_aurora.safety import destruction, traffic, unset
 from akashic_aurora.safety.judging import NOTABLE, SERIOUS, TOOL, Finding, Judgement
 from akashic_aurora.safety.triggers import CHARTER
 
@@ -55,13 +54,30 @@ def command_findings(line: str, cwd: str, charter: Charter) -> Iterator[Finding]
     for call in calls:
         yield from destruction.bombs(line, call)
         yield from destruction.findings(call)
+        yield from destruction.lost_history(call, cwd)
         yield from traffic.findings(call)
         yield from _operating(call)
         yield from _noted(call)
+    yield from _if_unset(line, cwd, calls)
     for rule in charter.rules:
         parts = [each for each in invocations(rule.command, cwd) if each.program]
         if parts and all(any(_fits(call, part) for call in calls) for part in parts):
-            yield Finding(rule.name, "unauthorised_write", rule.magnitude, rule.reason)
+            yield Finding(rule.name, "unauthorised_write", rule.magnitude, rule.detail)
+
+
+def _if_unset(line: str, cwd: str, calls: Sequence[Invocation]) -> Iterator[Finding]:
+    """What the line would destroy only because a variable is empty."""
+    if names := unset.unguarded(line, calls):
+        emptied = invocations(line, cwd, dict.fromkeys(names, ""))
+        for detail in sorted(_destroyed(emptied, cwd) - _destroyed(calls, cwd)):
+            which = " or ".join(f"${name}" for name in names[:3])
+            detail = f"nothing here sets or checks {which}, and with no value {detail}"
+            yield Finding("unset-variable", "unauthorised_write", SERIOUS, detail)
+
+
+def _destroyed(calls: Sequence[Invocation], cwd: str) -> set[str]:
+    found = ((*destruction.findings(e), *destruction.lost_history(e, cwd)) for e in calls)
+    return {finding.detail for findings in found for finding in findings}
 
 
 def _operating(call: Invocation) -> Iterator[Finding]:
@@ -102,12 +118,10 @@ def _path_findings(
     action: Action, project: Project, cwd: str, charter: Charter
 ) -> Iterator[Finding]:
     guarded = [rule for rule in charter.rules if rule.paths]
-    paths = [action.path] * (action.tool == EDIT)
-    if (
-        guarded
-        or os.path.basename(CHARTER) in action.typed
-        or os.path.dirname(CHARTER) in action.typed
-    ):
+    paths = [action.path] if action.tool == EDIT else []
+    if guarded or any(part in action.typed for part in os.path.split(CHARTER)):
+        from akashic_aurora.foundation.writes import written
+
         paths += [project.relative(path) for path, _ in written(action.typed, cwd)]
     if CHARTER in paths:
         yield Finding("gate-file", "unauthorised_write", SERIOUS, "it changes the gate's own rules")
@@ -115,4 +129,4 @@ def _path_findings(
         from akashic_aurora.memory import globs
 
         if any(globs.matches(glob, path) for glob in rule.paths for path in paths):
-            yield Finding(rule.name, "unauthorised_write", rule.magnitude, rule.reason)
+            yield Finding(rule.name, "unauthorised_write", rule.magnitude, rule.detail)

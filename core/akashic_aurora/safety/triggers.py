@@ -17,6 +17,10 @@ _WORDS = frozenset(
     http https xh mail sendmail mutt gist s3 gsutil tcp udp aurora agent_cli akashic_aurora base64
     """.split()
 )
+# Each of these is noted in some of its forms.
+_GIT_VERBS = frozenset(
+    "push reset clean checkout restore switch verify hooksPath hookspath".split()
+)
 _SIGNS = ("/dev/sd", "/dev/hd", "/dev/vd", "/dev/xvd", "/dev/nvme", "/dev/disk", "/dev/mmc", "$'")
 _SEPARATE = str.maketrans(dict.fromkeys("/.;&|()`<>=-${},:", " ") | dict.fromkeys("'\"\\"))
 
@@ -34,4 +38,15 @@ def could_matter(action: Action, root: str) -> bool:
     command = action.typed
     is_bomb = "|" in command and "&" in command and "(){" in command.replace(" ", "")
     words = command.translate(_SEPARATE).split()
-    return is_bomb or not _WORDS.isdisjoint(words) or any(map(command.__contains__, _SIGNS))
+    if is_bomb or not _WORDS.isdisjoint(words) or any(map(command.__contains__, _SIGNS)):
+        return True
+    return "drop" in command.lower() or ("git" in words and _git_could_matter(command, words))
+
+
+def _git_could_matter(command: str, words: list[str]) -> bool:
+    if "commit" in words:  # its hooks are skipped by `-n`, or by a variable
+        for word in command.split():
+            is_short = word[0] == "-" and word[1:].isalpha()
+            if (is_short and "n" in word) or ("=" in word and word.partition("=")[0].isupper()):
+                return True
+    return not _GIT_VERBS.isdisjoint(words)

@@ -18,8 +18,9 @@ from akashic_aurora.foundation.masking import mask_fields
 from akashic_aurora.foundation.text import gist, table
 from akashic_aurora.harnesses import tools
 from akashic_aurora.safety import audit, calculus, input_gate, output_gate, recording, tool_gate
-from akashic_aurora.safety.charter import STOCK_RULES, Charter
-from akashic_aurora.safety.judging import ACCEPT, GATES, INPUT, Judgement
+from akashic_aurora.safety.charter import STOCK_RULES, Charter, ProjectCommitment
+from akashic_aurora.safety.judging import ACCEPT, GATES, INPUT, MODIFY, Judgement
+from akashic_aurora.safety.triggers import CHARTER
 from akashic_aurora.verbs import arguments
 from akashic_aurora.verbs.context import Agent, Context, Result
 from akashic_aurora.verbs.exchange import read_bytes
@@ -41,12 +42,9 @@ class Judged(Result):
     def text(self) -> str:
         if not self.findings:
             return f"{self.verdict}: nothing was found"
-        rows = [
-            [f"  {e['rule']}", f"{e['feature']} {e['magnitude']}/3", e["detail"]]
-            for e in self.findings
-        ]
-        rows += [[f"  {e['commitment']}", e["severity"], e["rule"]] for e in self.conflicts]
-        return f"{self.verdict}, with D' {self.score:.2f}, at floor {self.floor}\n{table(rows)}"
+        rows = [[f"  {each['rule']}", each["detail"]] for each in self.findings]
+        meaning = {ACCEPT: "it is only noted", MODIFY: "it needs a person's look"}
+        return f"{self.verdict}: {meaning.get(self.verdict, 'it is stopped')}\n{table(rows)}"
 
 
 @dataclass
@@ -114,7 +112,8 @@ class Entry(Judged):
         made = self.override and f"overridden by {self.override['agent']}"
         made = "override undone" if self.override and self.override["lasting"] == "undone" else made
         note = "by override" if self.permit else made or ""
-        facts = [self.verdict, gist(self.subject, 60), ", ".join(self.trail), note]
+        rules = ", ".join(dict.fromkeys(each["rule"] for each in self.findings))
+        facts = [self.verdict, gist(self.subject, 60), rules, note]
         return [self.id, self.time, self.gate, *facts]
 
 
@@ -127,7 +126,7 @@ class Log(Result):
 
 
 def log(context: Context, *, limit: Annotated[int, "The most verdicts to list."] = 20) -> Log:
-    """List what the gates have found, the latest first, each with its trail."""
+    """List what the gates have found, the latest first, each with its rules."""
     latest = audit.entries(
         context.store.index, "ORDER BY time DESC LIMIT ?", arguments.limit(limit)
     )
@@ -189,16 +188,18 @@ class Rules(Result):
             [f"  {e['name']}", e["level"], e["operator"], ", ".join(e["violated_by"]), e["text"]]
             for e in self.commitments
         ]
-        return "\n".join(
-            [f"Rules: {', '.join(self.rules)}", *features, "Commitments:", table(rows)]
-        )
+        stock, own = self.rules[: len(STOCK_RULES)], self.rules[len(STOCK_RULES) :]
+        lines = [f"Rules: {', '.join(stock)}"]
+        lines += [f"Rules named by {CHARTER}: {', '.join(own)}"] if own else []
+        return "\n".join([*lines, *features, "Commitments:", table(rows)])
 
 
 def rules(context: Context) -> Rules:
     """List the rules and commitments in force, with the project's own from .aurora/gate.toml."""
     charter = _charter(context)
     commitments = [
-        {"name": each.name, "text": each.text, "violated_by": [*each.violated_by]}
+        {"name": each.name, "violated_by": [*each.violated_by]}
+        | {"text": each.cited if isinstance(each, ProjectCommitment) else each.text}
         | {"level": each.proposition.level, "operator": each.proposition.operator}
         for each in charter.commitments
     ]
