@@ -32,6 +32,7 @@ _SSH_VALUED = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
 FIND_RUNNERS = ("-exec", "-execdir", "-ok", "-okdir")
 # Stands for a folder that cannot be told.
 UNKNOWN = "/$unknown"
+MAX_PATH = 1024
 
 
 class Invocation:
@@ -248,7 +249,7 @@ def _executed(args: list[Word]) -> Iterator[list[Word]]:
 
 
 def _moved(cwd: str, goal: str) -> str:
-    if "$" in goal:
+    if "$" in goal or len(cwd) > MAX_PATH:
         return UNKNOWN
     return "/" + os.path.normpath(os.path.join(cwd, goal)).replace("\\", "/").lstrip("/")
 

@@ -62,7 +62,7 @@ def launched_at(name: str, words: Sequence[str], at: int) -> int:
         name, at = f"{name} {words[at]}", at + 1
         if name not in _LAUNCHERS:
             return 0
-    if name == "mise exec" and "--" in words[at:]:  # its tools come first
+    if name == "mise exec" and "--" in words[at : at + 20]:  # its tools come first
         at = words.index("--", at)
     valued = _LAUNCHERS[name].split()
     while at < len(words) and words[at].startswith("-"):
