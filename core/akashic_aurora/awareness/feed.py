@@ -84,7 +84,7 @@ def _told(index: Index, event: Event) -> Happening | None:
         agent = data.get("agent") or (
             data.get("session") and identity.of_session(index, data["session"]).agent
         )
-        told = Happening(event.id, clock.iso(event.time), agent or "")
+        told = Happening(event.id, clock.iso(event.wall), agent or "")
         told.label, text, detail, lessons = _reading(index, event)
         told.text, told.detail = gist(text, LINE), gist(detail, LINE)
         told.lessons = [_cited(index, each) for each in lessons]

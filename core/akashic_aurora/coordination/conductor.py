@@ -58,7 +58,7 @@ def _offer(store: Store, caller: Caller) -> Iterator[Assignment]:
     standing = dict(
         index.rows(
             """SELECT task, text FROM history JOIN tasks ON id = task
-               WHERE action = 'offer' AND status = 'open' AND time > ?""",
+               WHERE action = 'offer' AND status = 'open' AND wall > ?""",
             clock.now() - OFFER_STANDS,
         )
     )

@@ -30,10 +30,10 @@ def fold(db: Connection, events: list[Event]) -> None:
 def _presence(db: Connection, event: Event) -> None:
     fields = fields_of(event)
     db.execute(
-        """INSERT INTO presence VALUES (:session, :agent, :state, :time, :pid, :host, '')
-           ON CONFLICT DO UPDATE SET agent = :agent, state = :state, time = :time, pid = :pid,
-                                     host = :host, successor = ''
-           WHERE :time > time""",
+        """INSERT INTO presence VALUES (:session, :agent, :state, :wall, :pid, :host, '', :time)
+           ON CONFLICT DO UPDATE SET agent = :agent, state = :state, time = :wall, pid = :pid,
+                                     host = :host, successor = '', stamp = :time
+           WHERE :time > stamp""",
         fields,
     )
     if fields.get("follows"):
@@ -47,10 +47,10 @@ def _presence(db: Connection, event: Event) -> None:
 def _call(db: Connection, event: Event) -> None:
     """A call begins, or with no id, its actor has stopped and so have all of its calls."""
     fields = fields_of(event)
-    db.execute("DELETE FROM calls WHERE time < ?", [event.time - DAY])
+    db.execute("DELETE FROM calls WHERE time < ?", [event.wall - DAY])
     if fields["call"]:
         db.execute(
-            "REPLACE INTO calls VALUES (:call, :session, :subagent, :command, :time)", fields
+            "REPLACE INTO calls VALUES (:call, :session, :subagent, :command, :wall)", fields
         )
     else:
         db.execute("DELETE FROM calls WHERE session = :session AND subagent = :subagent", fields)
@@ -58,7 +58,7 @@ def _call(db: Connection, event: Event) -> None:
 
 def _message(db: Connection, event: Event) -> None:
     fields = fields_of(event)
-    row = """messages VALUES (:event, :thread, :kind, :agent, :to, :task, :text, :time, 0,
+    row = """messages VALUES (:event, :thread, :kind, :agent, :to, :task, :text, :wall, 0,
                               iif(:patience, 'waiting', ''), NULL, :patience, NULL)"""
     if not db.execute(f"INSERT OR IGNORE INTO {row}", fields).rowcount:
         return
@@ -85,13 +85,13 @@ def _deliver(db: Connection, event: Event, message: str) -> None:
     added = db.execute(
         """INSERT OR IGNORE INTO deliveries
            SELECT NULL, ?, id, recipient, ? FROM messages WHERE id = ?""",
-        (event.id, event.time, message),
+        (event.id, event.wall, message),
     )
     if added.rowcount:
         db.execute(
             """UPDATE messages SET delivery = ?, attempts = attempts + 1,
                                    due = iif(patience, ? + patience, NULL) WHERE id = ?""",
-            (added.lastrowid, event.time, message),
+            (added.lastrowid, event.wall, message),
         )
 
 
@@ -106,12 +106,12 @@ def _ack(db: Connection, event: Event) -> None:
 
 def _seat(db: Connection, event: Event) -> None:
     db.execute(
-        """INSERT INTO seats VALUES (:agent, :session, :generation, :time, 0, 0, coalesce(
+        """INSERT INTO seats VALUES (:agent, :session, :generation, :wall, 0, 0, coalesce(
                (SELECT number FROM deliveries WHERE recipient = :everyone AND time < :since
                 ORDER BY number DESC LIMIT 1), 0))
-           ON CONFLICT DO UPDATE SET session = :session, generation = :generation, used = :time
+           ON CONFLICT DO UPDATE SET session = :session, generation = :generation, used = :wall
            WHERE :generation > generation""",
-        fields_of(event) | {"everyone": EVERYONE, "since": event.time - BROADCAST_MEMORY},
+        fields_of(event) | {"everyone": EVERYONE, "since": event.wall - BROADCAST_MEMORY},
     )
 
 
@@ -119,7 +119,7 @@ def _cursor(db: Connection, event: Event) -> None:
     fields = fields_of(event)
     marks = {name: _number(db, fields[name]) for name in ("read", "told")}
     moved = db.execute(
-        """UPDATE seats SET used = :time, read = max(read, :read), told = max(told, :told, :read)
+        """UPDATE seats SET used = :wall, read = max(read, :read), told = max(told, :told, :read)
            WHERE agent = :agent AND generation = :generation""",
         fields | marks,
     )
@@ -145,7 +145,7 @@ def _number(db: Connection, mark: list[Any] | None) -> int:
 
 def _page(db: Connection, event: Event) -> None:
     if "text" in event.data:
-        row = "pages VALUES (:event, :agent, :text, :time, 'new')"
+        row = "pages VALUES (:event, :agent, :text, :wall, 'new')"
         db.execute(f"INSERT OR IGNORE INTO {row}", fields_of(event))
     for page in event.data.get("pages", ()):
         db.execute("UPDATE pages SET state = ? WHERE id = ?", (event.data["state"], page))

@@ -161,4 +161,4 @@ def _contains(outer: str, inner: str) -> bool:
 
 
 def _times(grant: Event) -> dict[str, int]:
-    return {"taken": grant.time, "expires": grant.time + grant.data["ttl"]}
+    return {"taken": grant.wall, "expires": grant.wall + grant.data["ttl"]}

@@ -25,7 +25,7 @@ _OVERTAKEN = """SELECT 1 FROM rulings WHERE time >= :time AND origin != :origin 
 
 
 def fields_of(event: Event) -> dict[str, Any]:
-    return event.data | {"event": event.id, "time": event.time}
+    return event.data | {"event": event.id, "time": event.time, "wall": event.wall}
 
 
 class Rulings:
@@ -34,12 +34,13 @@ class Rulings:
         self._are_disordered = False
 
     def add(self, event: Event) -> None:
-        db, row = self._db, (event.id, event.kind, event.time, event.origin)
+        db, row = self._db, (event.id, event.kind, event.time, event.origin, event.wall)
         if event.kind == "join":  # the locks that a store had granted alone are void
             db.execute("DELETE FROM rulings WHERE kind != 'task'")
             self._are_disordered = True
         elif db.execute(
-            "INSERT OR IGNORE INTO rulings VALUES (?, ?, ?, ?, ?)", (*row, compact_json(event.data))
+            "INSERT OR IGNORE INTO rulings VALUES (?, ?, ?, ?, ?, ?)",
+            (*row, compact_json(event.data)),
         ).rowcount:
             _FOLDS[event.kind](db, event)
             about = {"time": event.time, "origin": event.origin, "kind": event.kind}
@@ -53,8 +54,9 @@ class Rulings:
             return
         for table in ("locks", "breaks", "tasks", "needs", "history"):
             db.execute(f"DELETE FROM {table}")
-        for id, kind, time, origin, data in db.execute("SELECT * FROM rulings ORDER BY time, id"):
-            _FOLDS[kind](db, Event(id, kind, time, origin, json.loads(data)))
+        in_order = db.execute("SELECT * FROM rulings ORDER BY time, id")
+        for id, kind, time, origin, wall, data in in_order:
+            _FOLDS[kind](db, Event(id, kind, time, origin, json.loads(data), wall=wall))
         heir = "(SELECT successor FROM presence WHERE session = locks.session)"
         for _ in range(MAX_CLEARS):
             if not db.execute(f"UPDATE locks SET session = {heir} WHERE {heir} != ''").rowcount:
@@ -62,10 +64,10 @@ class Rulings:
 
 
 def _renew(db: Connection, event: Event) -> None:
-    live = "expires > :time AND expires < :time + ttl"
+    live = "expires > :wall AND expires < :wall + ttl"
     for table, holder in (("locks", "agent"), ("tasks", "status = 'claimed' AND owner")):
         db.execute(
-            f"UPDATE {table} SET expires = :time + ttl WHERE {holder} = :agent AND {live}",
+            f"UPDATE {table} SET expires = :wall + ttl WHERE {holder} = :agent AND {live}",
             fields_of(event),
         )
 
@@ -73,10 +75,10 @@ def _renew(db: Connection, event: Event) -> None:
 def _lock(db: Connection, event: Event) -> None:
     # The sieve is the scope as an SQL pattern that lets through at least what the scope covers.
     sieve = event.data["scope"].replace("[", "[[]").replace("**/", "*").replace("/**", "*")
-    db.execute("DELETE FROM locks WHERE expires <= ?", [event.time])
+    db.execute("DELETE FROM locks WHERE expires <= ?", [event.wall])
     db.execute(
         """REPLACE INTO locks VALUES (:token, :path, :scope, :agent, :subagent, :session, :reason,
-                                      :time, :ttl, :time + :ttl, :sieve)""",
+                                      :wall, :ttl, :wall + :ttl, :sieve)""",
         fields_of(event) | {"sieve": sieve},
     )
 
@@ -85,12 +87,12 @@ def _unlock(db: Connection, event: Event) -> None:
     fields = fields_of(event)
     db.execute("DELETE FROM locks WHERE token = :token AND agent = :holder", fields)
     if fields["broken"]:
-        db.execute("INSERT INTO breaks VALUES (:time, :path, :holder, :agent, :reason)", fields)
+        db.execute("INSERT INTO breaks VALUES (:wall, :path, :holder, :agent, :reason)", fields)
 
 
 def _task(db: Connection, event: Event) -> None:
     fields = fields_of(event)
-    entry = "history VALUES (:event, :id, :time, :agent, :session, :action, :text)"
+    entry = "history VALUES (:event, :id, :time, :agent, :session, :action, :text, :wall)"
     if not db.execute(f"INSERT OR IGNORE INTO {entry}", fields).rowcount:
         return
     if fields["action"] in ("add", "import"):

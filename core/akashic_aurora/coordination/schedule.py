@@ -49,9 +49,12 @@ class Job:
 
 
 def select(index: Index, clause: str = "", *arguments: object) -> list[Job]:
-    query = f"SELECT id, terms, state FROM jobs JOIN job_states USING (id) {clause}"
+    query = f"SELECT id, terms, state, due FROM jobs JOIN job_states USING (id) {clause}"
     rows = index.rows(query, *arguments)
-    return [Job(**json.loads(terms) | json.loads(state) | {"id": id}) for id, terms, state in rows]
+    return [
+        Job(**json.loads(terms) | json.loads(state) | {"id": id, "due": due})
+        for id, terms, state, due in rows
+    ]
 
 
 def find(index: Index, job_id: str) -> Job:
@@ -71,8 +74,13 @@ def creation(store: Store, job: Job) -> list[Event]:
 
 def change(store: Store, job: Job, **changes: object) -> Event:
     """The event that states all of a job's state anew. It needs the decision lock."""
-    state = {name: getattr(job, name) for name in _STATE}
-    return store.event("job_state", {"job": job.id} | state | changes)
+    state = {name: getattr(job, name) for name in _STATE} | changes
+    # How long it is to wait, which still holds if the clock turns out to be ahead.
+    if state["due"] and (job.every or job.kind == REMINDER):
+        state["wait"] = max(state["due"] - clock.now(), 0)
+    elif job.daily:
+        state["wait"] = clock.DAY + clock.HOUR
+    return store.event("job_state", {"job": job.id} | state)
 
 
 def spending(store: Store, source: str, now: int, *, cycles: int = 0, tokens: int = 0) -> Event:
@@ -95,29 +103,40 @@ def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
             state = json.dumps({name: data[name] for name in _STATE})
             # The latest statement holds, but nothing outlasts a cancellation.
             db.execute(
-                f"""INSERT INTO job_states VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE
-                    SET status = ?2, due = ?3, state = ?4, time = ?5, event = ?6
+                f"""INSERT INTO job_states VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+                    ON CONFLICT DO UPDATE
+                    SET status = ?2, due = ?3, state = ?4, time = ?5, event = ?6, wait = ?7
                     WHERE (?2 = '{CANCELLED}', ?5, ?6) > (status = '{CANCELLED}', time, event)""",
-                (data["job"], data["status"], data["due"], state, event.time, event.id),
+                (
+                    data["job"],
+                    data["status"],
+                    data["due"],
+                    state,
+                    event.time,
+                    event.id,
+                    data.get("wait"),
+                ),
             )
         else:
-            row = event.id, data.get("at", event.time), data.get("cycles", 0), data["tokens"]
+            row = event.id, data.get("at", event.wall), data.get("cycles", 0), data["tokens"]
             db.execute("INSERT OR IGNORE INTO spending VALUES (?, ?, ?, ?)", row)
     db.execute(
-        "DELETE FROM spending WHERE time < (SELECT max(time) FROM spending) - ?", [clock.DAY]
+        "DELETE FROM spending WHERE time < min((SELECT max(time) FROM spending), ?) - ?",
+        (clock.now(), clock.DAY),
     )
 
 
 SCHEDULE = Projection(
     "schedule",
-    version=1,
+    version=2,
     kinds=["job", "job_state", "spending", "usage"],
     tables={
         "jobs": "(id TEXT PRIMARY KEY, terms TEXT)",
         "job_states": """(id TEXT PRIMARY KEY, status TEXT, due INT, state TEXT, time INT,
-                          event TEXT)""",
+                          event TEXT, wait INT)""",
         "spending": "(event TEXT PRIMARY KEY, time INT, cycles INT, tokens INT)",
     },
     indexes=["jobs_due ON job_states (status, due)", "spending_by_time ON spending (time)"],
     fold=_fold,
+    timed=[("job_states", "due", "wait"), ("spending", "time", "0")],
 )

@@ -21,25 +21,27 @@ def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
 
 COORDINATION = Projection(
     "coordination",
-    version=2,
+    version=3,
     kinds="""presence call seat renew lock unlock task join message redrive ack cursor receipt
              page""".split(),
     tables={
+        # `time` is a wall time, and `stamp` the logical time that orders statements.
         "presence": """(session TEXT PRIMARY KEY, agent TEXT, state TEXT, time INT, pid INT,
-                        host TEXT, successor TEXT)""",
+                        host TEXT, successor TEXT, stamp INT)""",
         # Calls whose process cannot tell by itself which actor made them.
         "calls": "(call TEXT PRIMARY KEY, session TEXT, subagent TEXT, command TEXT, time INT)",
         "locks": """(token INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT, scope TEXT, agent TEXT,
                      subagent TEXT, session TEXT, reason TEXT, taken INT, ttl INT, expires INT,
                      sieve TEXT)""",
-        "rulings": "(id TEXT PRIMARY KEY, kind TEXT, time INT, origin TEXT, data TEXT)",
+        "rulings": """(id TEXT PRIMARY KEY, kind TEXT, time INT, origin TEXT, wall INT,
+                       data TEXT)""",
         "breaks": "(time INT, path TEXT, holder TEXT, agent TEXT, reason TEXT)",
         "tasks": """(id TEXT PRIMARY KEY, title TEXT, body TEXT, status TEXT, priority INT,
                      parent TEXT, owner TEXT, ttl INT, expires INT, review INT, reviewer TEXT,
                      reason TEXT, author TEXT, created INT, updated INT)""",
         "needs": "(task TEXT, needed TEXT, PRIMARY KEY (task, needed)) WITHOUT ROWID",
         "history": """(event TEXT PRIMARY KEY, task TEXT, time INT, agent TEXT, session TEXT,
-                       action TEXT, text TEXT)""",
+                       action TEXT, text TEXT, wall INT)""",
         # `delivery` is a message's latest row in `deliveries`, which is what cursors move along.
         "messages": """(id TEXT PRIMARY KEY, thread TEXT, kind TEXT, sender TEXT, recipient TEXT,
                         task TEXT, text TEXT, time INT, attempts INT, state TEXT, due INT,
@@ -64,4 +66,12 @@ COORDINATION = Projection(
         "deliveries_to ON deliveries (recipient, number)",
     ],
     fold=_fold,
+    timed=[
+        ("locks", "expires", "ttl"),
+        ("tasks", "expires", "ttl"),
+        ("messages", "due", "patience"),
+        ("presence", "time", "0"),
+        ("calls", "time", "0"),
+        ("seats", "used", "0"),
+    ],
 )

@@ -7,6 +7,7 @@ import os
 import sys
 from contextlib import closing, suppress
 
+from akashic_aurora.coordination import essentials
 from akashic_aurora.doors import hook
 from akashic_aurora.foundation import faults
 from akashic_aurora.foundation.errors import DELIBERATE, BusyError
@@ -42,6 +43,7 @@ def _maintain(project: Project) -> int:
         locked(os.path.join(project.store, "maintain.lock"), NO_WAIT),
         closing(Store(project, PROJECTIONS)) as store,
     ):
+        essentials.gather(store.ledger)  # first, as hooks go by them until the index is level
         store.index.catch_up()
         store.ledger.pack()
         if changes.have_arrived(store):
@@ -62,19 +64,32 @@ def _sync(project: Project) -> int:
 
 
 def _git_guard(project: Project) -> int:
-    from akashic_aurora.coordination import callers
-    from akashic_aurora.loop.committing import objections
-
     hook.arm_watchdog(os.devnull)
-    with closing(hook.open_store(project)) as store:
-        store.index.catch_up()
-        found = objections(store, callers.resolve(store.index, words=["commit"]))
-        refused = bool(found) and Settings(store).enforce_locks
+    try:
+        found, refused = _objections(hook.open_store(project))
+    except Exception as error:  # noqa: BLE001
+        from akashic_aurora.loop.standby import UNREAD, Standby
+
+        faults.record(project.store, faults.describe(error))
+        found, refused = _objections(standby := Standby(project))
+        if not standby.essentials.is_whole:
+            _say(UNREAD)
     for line in found:
         _say(f"aurora: {line}")
     if refused:
         _say("aurora: the commit was refused. Unstage those files, or wait for their locks.")
     return DELIBERATE if refused else 0
+
+
+def _objections(store: Store) -> tuple[list[str], bool]:
+    """The locks that a commit runs into, and whether it is refused for them."""
+    from akashic_aurora.coordination import callers
+    from akashic_aurora.loop.committing import objections
+
+    with closing(store):
+        store.index.catch_up()
+        found = objections(store, callers.resolve(store.index, words=["commit"]))
+        return found, bool(found) and Settings(store, personal=True).enforce_locks
 
 
 def _wake(project: Project) -> int:

@@ -1,4 +1,4 @@
-"""The hook door. Whatever happens here, the agent's action goes ahead."""
+"""The hook door. No fault here stops the agent's action, and none spares it the checks."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ import sys
 from contextlib import AbstractContextManager, closing, suppress
 
 from akashic_aurora.foundation import faults, files
-from akashic_aurora.foundation.actions import EDIT
 from akashic_aurora.foundation.errors import AuroraError, BehindError, BusyError
 from akashic_aurora.foundation.locking import HOOK, NO_WAIT, locked
 from akashic_aurora.foundation.spawning import start_chore
@@ -86,9 +85,9 @@ def answer(
                 event.finish()
     except Exception as error:  # noqa: BLE001
         fault = complain(event.project, error)
-        if signal and not sent and (notice := _notice(signal, error, fault)):
+        if signal and not sent:
             with suppress(OSError):
-                reply(Reply(notice=notice))
+                reply(_stand_in(event.project, signal, error, fault))
 
 
 def open_store(project: Project) -> Store:
@@ -127,12 +126,18 @@ def complain(project: Project | None, error: Exception) -> str:
     return fault
 
 
-def _notice(signal: Signal, error: Exception, fault: str) -> str:
-    """What the person should be told of a fault, if anything."""
-    if not isinstance(error, BusyError):
-        return f"Aurora is not working ({fault}). Run `aurora doctor`." * signal.started
-    editing = signal.stoppable and any(action.tool == EDIT for action in signal.actions)
-    return f"Aurora could not check for locks: {fault}." * editing
+def _stand_in(project: Project, signal: Signal, error: Exception, fault: str) -> Reply:
+    """The answer after a fault, with what the person should be told of it."""
+    from akashic_aurora.loop import standby
+
+    try:
+        reply = standby.respond(project, signal)
+    except Exception as second:  # noqa: BLE001
+        unchecked = f"Aurora could not check this call ({complain(project, second)})."
+        reply = Reply(notice=f"{unchecked} Run `aurora doctor`." if signal.stoppable else "")
+    if signal.started and not isinstance(error, BusyError):
+        reply += Reply(notice=f"Aurora is not working ({fault}). Run `aurora doctor`.")
+    return reply
 
 
 def read_payload() -> dict[str, Any]:
@@ -163,7 +168,7 @@ def _print(reply: str) -> None:
 
 def _hand_over(store: Store) -> None:
     """Start the background chore, unless it is already at work."""
-    with suppress(BusyError):
+    with suppress(BusyError, OSError):
         with locked(store.file("maintain.lock"), NO_WAIT):
             pass
         start_chore("maintain", store.project.root)

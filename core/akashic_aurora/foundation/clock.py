@@ -6,6 +6,8 @@ SECOND = 1_000_000
 MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+# Clocks that differ by no more than this are taken to agree.
+DRIFT = 2 * SECOND
 
 
 def now() -> int:
@@ -24,6 +26,11 @@ class Clock:
     def tick(self) -> int:
         self._latest = max(now(), self._latest + 1)
         return self._latest
+
+    def stamp(self) -> tuple[int, int]:
+        """A tick, and the wall time if the tick has run ahead of that, or else 0."""
+        tick, wall = self.tick(), now()
+        return tick, wall if tick > wall + DRIFT else 0
 
 
 def age(then: int, present: int) -> str:

@@ -21,8 +21,11 @@ MAX_BYTES = 256 << 10
 
 def toml_file(store: Store, name: str) -> dict[str, Any]:
     """The values in a file of the project, masked. Raises OSError or ValueError if it is bad."""
+    path = os.path.join(store.project.root, name)
+    if os.path.islink(path) and not os.path.isfile(path):  # reading a device may never end
+        raise ValueError("it links to something that is not a file")
     try:
-        with open(os.path.join(store.project.root, name), "rb") as file:
+        with open(path, "rb") as file:
             source = file.read(MAX_BYTES)
     except (FileNotFoundError, NotADirectoryError):
         return {}
@@ -35,7 +38,11 @@ def toml_file(store: Store, name: str) -> dict[str, Any]:
 
     from akashic_aurora.foundation.encodings import decode_text
 
-    values = mask_fields(json.loads(json.dumps(tomllib.loads(decode_text(source)), default=str)))
+    try:
+        plain = json.loads(json.dumps(tomllib.loads(decode_text(source)), default=str))
+        values = mask_fields(plain)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
     if store.index.path:
         with suppress(OSError):
             files.replace(cache, json.dumps([key, values]).encode())

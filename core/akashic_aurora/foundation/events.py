@@ -28,9 +28,13 @@ class NewerFormatError(AuroraError):
 
 
 class Event:
-    """One fact. Events with equal ids are the same fact, however often they are stored."""
+    """One fact. Events with equal ids are the same fact, however often they are stored.
 
-    __slots__ = ("data", "id", "kind", "origin", "supersedes", "time")
+    `time` orders events, and stays ahead of any clock that ever ran fast. `wall` is when it
+    happened, and is what every age, expiry and deadline is measured from.
+    """
+
+    __slots__ = ("_wall", "data", "id", "kind", "origin", "supersedes", "time")
 
     def __init__(
         self,
@@ -40,6 +44,7 @@ class Event:
         origin: str,
         data: dict[str, Any],
         supersedes: Sequence[str] = (),
+        wall: int = 0,
     ) -> None:
         self.id = id
         self.kind = kind
@@ -47,9 +52,18 @@ class Event:
         self.origin = origin
         self.data = data
         self.supersedes = supersedes
+        self._wall = wall
+
+    @property
+    def wall(self) -> int:
+        return self._wall if 0 < self._wall < self.time else self.time
+
+    @wall.setter
+    def wall(self, moment: int) -> None:
+        self._wall = moment
 
     def with_data(self, data: dict[str, Any]) -> Event:
-        return Event(self.id, self.kind, self.time, self.origin, data, self.supersedes)
+        return Event(self.id, self.kind, self.time, self.origin, data, self.supersedes, self._wall)
 
     def encode(self) -> bytes:
         record = {
@@ -61,6 +75,8 @@ class Event:
             "supersedes": self.supersedes,
             "data": self.data,
         }
+        if self.wall != self.time:
+            record["wall"] = self.wall
         # The leading newline ends what a killed writer left, so a torn record costs only itself.
         return f"\n{compact_json(record)}\n".encode(errors="replace")
 
@@ -94,11 +110,12 @@ def _event(record: Any) -> Event | None:
             record["origin"],
             record["data"],
             record["supersedes"],
+            record.get("wall", 0),
         )
     except (KeyError, TypeError):
         return None
     shape = (type(event.id), type(event.kind), type(event.time), type(event.data))
-    return event if shape == (str, str, int, dict) else None
+    return event if shape == (str, str, int, dict) and type(event._wall) is int else None
 
 
 def map_text(value: Any, change: Callable[[str], str]) -> Any:

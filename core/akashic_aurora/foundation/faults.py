@@ -10,7 +10,12 @@ from akashic_aurora.foundation.errors import AuroraError
 from akashic_aurora.foundation.masking import mask
 from akashic_aurora.foundation.text import gist
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.foundation.events import Event
+
 LOG = "faults.log"
+DROPPED = "was left out of the index"
 MAX_BYTES = 256 << 10
 
 
@@ -33,6 +38,19 @@ def record(store: str, description: str) -> None:
     with suppress(OSError):
         if files.append(path, line.encode(errors="replace")) > MAX_BYTES:
             os.replace(path, f"{path}.1")
+
+
+def record_dropped(store: str, projection: str, dropped: list[tuple[Event, Exception]]) -> None:
+    """A fault for each event that a fold raised on, unless an earlier fold has logged it."""
+    known = {fault.partition(" ")[2].partition(DROPPED)[0] for fault in dropped_events(store)}
+    for event, error in dropped:
+        if (name := f"the {event.kind} event {gist(mask(event.id), 80)} ") not in known:
+            known.add(name)
+            record(store, f"{name}{DROPPED} ({projection}: {describe(error)})")
+
+
+def dropped_events(store: str) -> list[str]:
+    return [fault for fault in read(store) if DROPPED in fault]
 
 
 def read(store: str) -> list[str]:

@@ -6,8 +6,9 @@ import os
 import sqlite3
 from contextlib import nullcontext, suppress
 
-from akashic_aurora.foundation import files
+from akashic_aurora.foundation import clock, faults, files
 from akashic_aurora.foundation.errors import BehindError, BusyError, StalePositionError
+from akashic_aurora.foundation.ledger import FileLedger
 from akashic_aurora.foundation.locking import locked
 
 TYPE_CHECKING = False
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 TRANSACTION_BYTES = 16 << 20
 PROGRESS = "progress (projection TEXT PRIMARY KEY, version INT, position TEXT, latest INT)"
 UNBUILT = "unbuilt"
+# No later time is believed, as what follows it would soon not fit in a column.
+LAST_TIME = 1 << 62
 # ERROR is a missing table, and READONLY is a file that was deleted while we had it open.
 DAMAGE = (
     sqlite3.SQLITE_CORRUPT,
@@ -32,14 +35,8 @@ DAMAGE = (
     sqlite3.SQLITE_ERROR,
     sqlite3.SQLITE_READONLY,
 )
-MANGLED = (
-    LookupError,
-    TypeError,
-    AttributeError,
-    OverflowError,
-    sqlite3.ProgrammingError,
-    sqlite3.IntegrityError,
-)
+# What SQLite raises over an event's fields. Its other errors are about the file.
+MANGLED = (sqlite3.ProgrammingError, sqlite3.IntegrityError, sqlite3.DataError)
 
 
 class Projection:
@@ -47,6 +44,9 @@ class Projection:
 
     `tables` maps each table's name to the rest of its CREATE TABLE statement. `fold` gets the
     events of the given kinds in ledger order, a batch at a time, inside a transaction.
+
+    `timed` lists the wall times that something expires by, as a table, a column and how far past
+    the present it may lie. One that lies further came from a clock that was ahead, and is put back.
     """
 
     def __init__(
@@ -57,6 +57,7 @@ class Projection:
         tables: Mapping[str, str],
         fold: Callable[[sqlite3.Connection, list[Event]], None],
         indexes: Sequence[str] = (),
+        timed: Sequence[tuple[str, str, str]] = (),
     ) -> None:
         self.name = name
         self.version = version
@@ -64,6 +65,7 @@ class Projection:
         self.tables = tables
         self.fold = fold
         self.indexes = indexes
+        self.timed = timed
 
 
 class Index:
@@ -138,6 +140,24 @@ class Index:
         while more:
             with self._lock():
                 more = self._advance()
+        if self.latest > clock.now() + clock.DRIFT:
+            self._put_back()
+
+    def _put_back(self) -> None:
+        db = self._connection()
+        for table, column, lead in (each for one in self.projections for each in one.timed):
+            ahead = f"{column} IS NOT NULL AND {column} > {clock.now() + clock.DRIFT} + {lead}"
+            if db.execute(f"SELECT 1 FROM {table} WHERE {ahead} LIMIT 1").fetchall():
+                change = f"{column} = {self._ceiling()} + {lead}"
+                with self._lock():
+                    db.execute(f"UPDATE {table} SET {change} WHERE {ahead}")
+
+    def _ceiling(self) -> int:
+        """The latest that any event can have happened."""
+        ledger = self._ledger
+        return (
+            min(clock.now(), ledger.last_write()) if isinstance(ledger, FileLedger) else clock.now()
+        )
 
     def _lagging(self) -> list[tuple[int, str, list[Projection]]]:
         """The backlog, position and members of each group of projections with work to do."""
@@ -185,10 +205,15 @@ class Index:
     ) -> str:
         while True:
             events, after = self._ledger.read(position, TRANSACTION_BYTES)
-            self.latest = max([self.latest, *(event.time for event in events)])
+            latest = max((event.time for event in events if event.time < LAST_TIME), default=0)
+            self.latest = max(self.latest, latest)
+            if latest > clock.now() + clock.DRIFT:
+                _redate(events, self._ceiling())
             for projection in group:
                 if relevant := [event for event in events if event.kind in projection.kinds]:
-                    _fold_readable(db, projection, relevant)
+                    dropped = _fold_readable(db, projection, relevant)
+                    if dropped and self.path:
+                        faults.record_dropped(os.path.dirname(self.path), projection.name, dropped)
             # A small backlog may still span segments, so it is read until the position rests.
             if after == position or backlog > TRANSACTION_BYTES:
                 return after
@@ -222,14 +247,33 @@ def _create(db: sqlite3.Connection, projection: Projection) -> None:
         db.execute(f"CREATE INDEX {index}")
 
 
-def _fold_readable(db: sqlite3.Connection, projection: Projection, events: list[Event]) -> None:
-    """Fold all but the events whose fields were mangled, which would otherwise jam the index."""
+def _redate(events: list[Event], ceiling: int) -> None:
+    """An event from the future happened no later than what a session here next recorded."""
+    future = clock.now() + clock.DRIFT
+    for event in reversed(events):
+        if event.wall > future:
+            event.wall = ceiling = ceiling - 1
+        elif "session" in event.data and "via" not in event.data and event.kind != "task":
+            ceiling = event.wall
+
+
+def _fold_readable(
+    db: sqlite3.Connection, projection: Projection, events: list[Event]
+) -> list[tuple[Event, Exception]]:
+    """Fold all but the events that make it raise, which would jam the index. Returns those."""
+    dropped = []
     db.execute("SAVEPOINT batch")
     try:
         projection.fold(db, events)
-    except MANGLED:
+    except Exception as error:
+        is_sqlite = isinstance(error, sqlite3.Error) and not isinstance(error, MANGLED)
+        if is_sqlite or isinstance(error, OSError | MemoryError | ImportError):
+            raise
         db.execute("ROLLBACK TO batch")
         if middle := len(events) // 2:
-            _fold_readable(db, projection, events[:middle])
-            _fold_readable(db, projection, events[middle:])
+            dropped += _fold_readable(db, projection, events[:middle])
+            dropped += _fold_readable(db, projection, events[middle:])
+        else:
+            dropped.append((events[0], error))
     db.execute("RELEASE batch")
+    return dropped

@@ -6,7 +6,7 @@ import os
 import zlib
 from contextlib import suppress
 
-from akashic_aurora.foundation import files
+from akashic_aurora.foundation import clock, files
 from akashic_aurora.foundation.errors import BusyError, StalePositionError
 from akashic_aurora.foundation.events import decode, decode_lines
 from akashic_aurora.foundation.locking import NO_WAIT, VERB, locked
@@ -24,6 +24,8 @@ SEGMENT_BYTES = 8 << 20
 # A position remembers a checksum of the bytes just before it, which exposes a ledger that was
 # restored or replaced under a surviving index.
 CHECKED_BYTES = 128
+# Beside the segments, a disposable copy of some of their events. It goes when any is rewritten.
+EXTRACT = "essentials"
 
 
 class FileLedger:
@@ -82,6 +84,12 @@ class FileLedger:
         except FileNotFoundError:
             return self._backlog(position)
 
+    def last_write(self) -> int:
+        """When it last grew, by the file system's clock. Nothing in it can have happened since."""
+        with suppress(OSError, IndexError):
+            return os.stat(list_segments(self.folder)[-1].path).st_mtime_ns // 1000
+        return clock.now()
+
     def deciding(self) -> AbstractContextManager[object]:
         return self._lock("decision")
 
@@ -103,6 +111,7 @@ class FileLedger:
                 if changes:
                     segment.pack(b"".join(kept), segment.generation + 1)
                 changed += changes
+            files.remove(os.path.join(self.folder, EXTRACT))
         return changed
 
     def steady(self) -> AbstractContextManager[object]:

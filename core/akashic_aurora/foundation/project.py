@@ -38,15 +38,19 @@ class Project:
 
 
 def locate(start: str) -> Project:
-    """The nearest repository or loose store at or above `start`; failing that, `start` itself."""
+    """The nearest repository at or above `start`, else the nearest loose store, else `start`.
+
+    Inside a repository a loose store is only content, which may have come with a clone.
+    """
     start = folder = os.path.realpath(start)
+    loose = ""
     while True:
         if git := _common_git_folder(folder):
             return Project(folder, git)
-        if os.path.isdir(os.path.join(folder, LOOSE_STORE)):
-            return Project(folder)
+        if not loose and os.path.isdir(os.path.join(folder, LOOSE_STORE)):
+            loose = folder
         if folder == os.path.dirname(folder):
-            return Project(start)
+            return Project(loose or start)
         folder = os.path.dirname(folder)
 
 

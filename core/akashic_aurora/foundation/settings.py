@@ -26,7 +26,8 @@ class Setting:
     """One setting. Its type is that of its default.
 
     The project file arrives with a clone, so a setting that names a server or a command, or that
-    loosens a gate, must be declared with `shareable=False`.
+    loosens a gate, must be declared with `shareable=False`. One that silences Aurora when it is
+    raised takes `raisable=False`.
     """
 
     def __init__(
@@ -36,11 +37,18 @@ class Setting:
         limits: tuple[float, float] = (0, 1),
         *,
         shareable: bool = True,
+        raisable: bool = True,
     ) -> None:
         self.default = default
         self.help = help
         self.limits = limits
         self.shareable = shareable
+        self.raisable = raisable
+
+    def may_arrive(self, value: Value) -> bool:
+        """Whether the project file may give it this value."""
+        is_raised = not self.raisable and float(value) > float(self.default)
+        return value == self.default or (self.shareable and not is_raised)
 
     def parse(self, name: str, given: object) -> Value:
         if isinstance(self.default, str):
@@ -64,9 +72,13 @@ REGISTRY = {
     "max_lessons": Setting(3, "The most lessons in one injection.", (1, 10)),
     "max_chars": Setting(1200, "The most characters in one injection.", (700, 9000)),
     "boot_chars": Setting(2000, "The most characters in the boot brief.", (700, 9000)),
-    "floor": Setting(0.6, "The relevance that a lesson needs to be shown unasked.", (0.1, 1)),
-    "holdout": Setting(0.1, "The share of sessions that go without lessons, to measure them."),
-    "capture": Setting(True, "Whether hooks turn fixed failures into lessons."),
+    "floor": Setting(
+        0.6, "The relevance that a lesson needs to be shown unasked.", (0.1, 1), raisable=False
+    ),
+    "holdout": Setting(
+        0.1, "The share of sessions that go without lessons, to measure them.", raisable=False
+    ),
+    "capture": Setting(True, "Whether hooks turn fixed failures into lessons.", shareable=False),
     "guards": Setting(True, "Whether a proven repeat is denied once.", shareable=False),
     "enforce_locks": Setting(
         True,
@@ -95,7 +107,8 @@ def find(name: str) -> Setting:
 class Settings:
     """Each setting from its last source: default, project file, `settings set`, environment.
 
-    A value that cannot be used is passed over and described in `problems`.
+    A value that cannot be used is passed over and described in `problems`. With `personal`, the
+    project file is not opened, so that nothing in it can delay a check.
     """
 
     max_lessons: int
@@ -113,12 +126,12 @@ class Settings:
     semantic: bool
     shared_folder: str
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, *, personal: bool = False) -> None:
         self.problems: list[str] = []
         self.sources = dict.fromkeys(REGISTRY, "default")
         for name, setting in REGISTRY.items():
             setattr(self, name, setting.default)
-        for name, value in self._project_values(store).items():
+        for name, value in ({} if personal else self._project_values(store)).items():
             self._apply(name, value, PROJECT_FILE)
         for name, value in store.index.rows("SELECT name, value FROM settings WHERE value != ''"):
             if name in REGISTRY:  # a later version may have stored others
@@ -130,9 +143,13 @@ class Settings:
     def _apply(self, name: str, value: object, source: str) -> None:
         try:
             setting = find(name)
-            if source == PROJECT_FILE and not setting.shareable:
-                raise UsageError(f"{name} is personal: use `aurora settings set {name}`")
-            setattr(self, name, setting.parse(name, value))
+            parsed = setting.parse(name, value)
+            if source == PROJECT_FILE and not setting.may_arrive(parsed):
+                raise UsageError(
+                    f"{name} is personal, so {spelt(parsed)} was ignored: "
+                    f"use `aurora settings set {name}`"
+                )
+            setattr(self, name, parsed)
             self.sources[name] = source
         except UsageError as error:
             self.problems.append(f"{source}: {error}")

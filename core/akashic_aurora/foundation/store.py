@@ -84,7 +84,8 @@ class Store:
         self.create()
         self._clock.witness(self.index.latest)
         identity = id or f"{next(self._serials):016x}"
-        return Event(identity, kind, self._clock.tick(), self.origin, mask_fields(data), supersedes)
+        time, wall = self._clock.stamp()
+        return Event(identity, kind, time, self.origin, mask_fields(data), supersedes, wall)
 
     def observe(self, *events: Event) -> None:
         """Append without waiting for the index or the disk."""

@@ -10,23 +10,25 @@ import os
 import zlib
 
 from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.locking import HOOK, locked
+from akashic_aurora.foundation.locking import Patience, locked
 
 REMEMBERED = 128
 # A record is the checksums of an event and of its route, and the time in seconds.
 RECORD = 12
 TWIN_SECONDS = 30
+# Short, as this wait comes before all others within a hook's deadline.
+PATIENCE = Patience(0.5, 0.5)
 
 
 def is_first(store: str, harness: str, route: str, key: str) -> bool:
     """Note an event. False if another route has just brought the same one."""
     event, way = (zlib.crc32(each.encode(errors="replace")).to_bytes(4) for each in (key, route))
     now = clock.now() // clock.SECOND
-    with locked(_file(store, harness), HOOK) as file:
+    with locked(_file(store, harness), PATIENCE) as file:
         known = os.read(file, REMEMBERED * RECORD)
         at = known.rfind(event)
         by_another = at >= 0 and at % RECORD == 0 and known[at + 4 : at + 8] != way
-        if by_another and now - int.from_bytes(known[at + 8 : at + RECORD]) < TWIN_SECONDS:
+        if by_another and abs(now - int.from_bytes(known[at + 8 : at + RECORD])) < TWIN_SECONDS:
             return False
         kept = known[(1 - REMEMBERED) * RECORD :] if len(known) % RECORD == 0 else b""
         os.lseek(file, 0, os.SEEK_SET)

@@ -9,6 +9,7 @@ from akashic_aurora.loop.signals import Reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from akashic_aurora.foundation.events import Event
     from akashic_aurora.foundation.store import Store
     from akashic_aurora.loop.signals import Signal
 
@@ -16,17 +17,10 @@ if TYPE_CHECKING:
 def arrive(store: Store, caller: Caller, signal: Signal) -> tuple[Caller, Reply]:
     """Join under the session's name, or after /clear under its predecessor's, and take its seat."""
     with store.deciding():
-        before = presence.predecessor(store.index, signal.pid) if signal.cleared else None
-        if before and (before.session == caller.session or signal.agent not in ("", before.agent)):
-            before = None
-        # Compaction comes in the middle of a turn.
-        state = WORKING if caller.state == WORKING and signal.fresh_context else IDLE
-        name = before.agent if before else _own_name(store, caller, signal)
-        caller = Caller(name, caller.session, state=state)
-        follows = before.session if before else ""
-        events, reply = [presence.statement(store, caller, state, signal.pid, follows)], Reply()
+        caller, statement = introduction(store, caller, signal)
+        events, reply = [statement], Reply()
         # A derived name has no rival, and takes its seat when it first has mail.
-        if signal.agent and not before:
+        if signal.agent and not statement.data["follows"]:
             try:
                 events += seats.claim(store, caller)
             except seats.SeatTakenError as refusal:
@@ -37,6 +31,19 @@ def arrive(store: Store, caller: Caller, signal: Signal) -> tuple[Caller, Reply]
 
         reply += Reply(Roster(store, caller.agent).text(for_hook=True))
     return caller, reply
+
+
+def introduction(store: Store, caller: Caller, signal: Signal) -> tuple[Caller, Event]:
+    """Who a session that starts is, and the event that says so."""
+    before = presence.predecessor(store.index, signal.pid) if signal.cleared else None
+    if before and (before.session == caller.session or signal.agent not in ("", before.agent)):
+        before = None
+    # Compaction comes in the middle of a turn.
+    state = WORKING if caller.state == WORKING and signal.fresh_context else IDLE
+    name = before.agent if before else _own_name(store, caller, signal)
+    caller = Caller(name, caller.session, state=state)
+    follows = before.session if before else ""
+    return caller, presence.statement(store, caller, state, signal.pid, follows)
 
 
 def leave(store: Store, caller: Caller, signal: Signal) -> None:

@@ -22,13 +22,13 @@ def objections(store: Store, caller: Caller) -> list[str]:
     # A merge brings in others' finished work, so only what differs from both sides is new.
     if (merged := _staged("MERGE_HEAD")) is not None and staged is not None:
         staged &= merged
-    met = {}
+    met, stopped = {}, Settings(store, personal=True).enforce_locks
     for path in sorted(_staged() or () if staged is None else staged):
         for lock in locks.in_the_way(store.index, caller, path):
             met[lock.token] = path, lock
     return [
         f"{path}: {lock.describe()}; {locks.how_to_ask(lock, caller)}"
-        + record(store, caller, lock, path, None, stopped=Settings(store).enforce_locks)
+        + record(store, caller, lock, path, None, stopped=stopped)
         for path, lock in [*met.values()][:LISTED]
     ]
 

@@ -1,12 +1,12 @@
-"""One turn of the loop: record, gate, credit, coordinate, deliver, orient."""
+"""One turn of the loop: record; then the checks that can stop a call; then the contributors."""
 
 from __future__ import annotations
 
-from contextlib import ExitStack, nullcontext, suppress
+from contextlib import ExitStack
 
 from akashic_aurora.foundation.actions import EDIT, OK, READ, SHELL
-from akashic_aurora.foundation.errors import BusyError
 from akashic_aurora.foundation.settings import Settings
+from akashic_aurora.loop.checks import check
 from akashic_aurora.loop.recording import record
 from akashic_aurora.loop.signals import Reply
 from akashic_aurora.loop.teamwork import coordinate
@@ -24,7 +24,10 @@ if TYPE_CHECKING:
 
 
 def respond(store: Store, signal: Signal, send: Callable[[Reply], None] = lambda _: None) -> Reply:
-    """Mail and changes count as delivered only after `send` has returned."""
+    """Mail and changes count as delivered only after `send` has returned.
+
+    If it raises with nothing sent, the call has not been checked: see `loop/standby.py`.
+    """
     if store.is_in_team():
         from akashic_aurora.team.demand import keep_syncing
 
@@ -32,55 +35,47 @@ def respond(store: Store, signal: Signal, send: Callable[[Reply], None] = lambda
     outcomes = record(store, signal)
     if signal.mid_batch and all(outcome.status == OK for outcome in outcomes):
         return Reply()  # whatever there is to index or to say can wait for the batch
-    with ExitStack() as until_sent:
-        visit = Visit(store.project, signal.actions, signal.cwd)
-        reply = _gate(store, signal)
-        if not reply.denies:
-            reply = _preserve(store, signal, visit) or reply
-        # What the gate says must get through, even if nothing else can be looked up.
-        with suppress(BusyError) if reply.text else nullcontext():
-            if not reply.denies:
-                reply = _reply(store, signal, outcomes, reply, until_sent)
-            if visit.orient_files and not reply.denies:
-                from akashic_aurora.loop.orienting import guide
+    store.index.catch_up()
 
-                reply += guide(store, signal, visit, reply, until_sent)
+    visit = Visit(store.project, signal.actions, signal.cwd)
+    reply = check(store, signal, visit)
+    if reply.denies:
+        send(reply)
+        return reply
+
+    with ExitStack() as until_sent:
+        try:
+            reply = _contribute(store, signal, outcomes, visit, reply, until_sent)
+        except Exception:
+            if signal.stoppable:
+                send(reply)  # what the checks said stands
+            raise
         send(reply)
     return reply
 
 
-def _reply(
-    store: Store, signal: Signal, outcomes: list[Outcome], gated: Reply, until_sent: ExitStack
+def _contribute(
+    store: Store,
+    signal: Signal,
+    outcomes: list[Outcome],
+    visit: Visit,
+    checked: Reply,
+    until_sent: ExitStack,
 ) -> Reply:
-    store.index.catch_up()
+    """Credit, coordination, lessons, the project's own settings, and orient files."""
     if signal.at_rest:
         _settle(store, signal)
-    reply = Reply() if signal.is_empty else coordinate(store, signal, until_sent)
-    if reply.denies:
-        return reply
-    return gated if gated.asks else _lessons(store, signal, outcomes) + reply + gated
+    coordinated = Reply() if signal.is_empty else coordinate(store, signal, until_sent)
+    reply = checked if checked.asks else _lessons(store, signal, outcomes) + coordinated + checked
+    if signal.started:
+        from akashic_aurora.loop.project_files import notice
 
+        reply += notice(store, signal)
+    if visit.orient_files and not reply.denies:
+        from akashic_aurora.loop.orienting import guide
 
-def _gate(store: Store, signal: Signal) -> Reply:
-    if not (signal.stoppable or signal.started):
-        return Reply()
-    from akashic_aurora.safety.triggers import could_matter, has_charter
-
-    root = store.project.root
-    is_called = signal.stoppable and any(could_matter(action, root) for action in signal.actions)
-    if not (is_called or (signal.started and has_charter(root))):
-        return Reply()
-    from akashic_aurora.loop import gating
-
-    return gating.check(store, signal) if is_called else gating.faults_in_charter(store)
-
-
-def _preserve(store: Store, signal: Signal, visit: Visit) -> Reply | None:
-    if not (signal.stoppable and visit.could_meet_a_rule):
-        return None
-    from akashic_aurora.loop.preserving import denial
-
-    return denial(store, signal)
+        reply += guide(store, signal, visit, reply, until_sent)
+    return reply
 
 
 def _lessons(store: Store, signal: Signal, outcomes: list[Outcome]) -> Reply:

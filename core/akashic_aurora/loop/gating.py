@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from akashic_aurora.foundation.errors import BusyError
+from akashic_aurora.foundation.errors import AuroraError
 from akashic_aurora.foundation.settings import Settings
 from akashic_aurora.foundation.text import gist
 from akashic_aurora.loop.injection import quote
@@ -23,18 +23,22 @@ if TYPE_CHECKING:
 
 
 def check(store: Store, signal: Signal) -> Reply:
-    """A verdict needs no index, so it stands even when it cannot be logged."""
+    """A verdict, and a person's override of it, stand even when they cannot be logged."""
     cwd = signal.cwd or store.project.root
     judgement = tool_gate.judge(signal.actions, store.project, cwd, Charter(store))
     if not judgement.findings:
         return Reply()
     verdict, way_out = judgement.verdict, "do it themselves"
-    with suppress(BusyError, OSError):
-        store.index.catch_up()
-        if not Settings(store).gate:
-            return Reply()
+    if not Settings(store, personal=True).gate:
+        return Reply()
+    from akashic_aurora.safety import recording
+
+    try:
         logged, verdict = _log(store, signal, judgement)
         way_out = f"run `aurora gate override {logged}`"
+    except (AuroraError, OSError):
+        if recording.permit_for(store, judgement, _subject(signal)):
+            return Reply()
     if verdict == ACCEPT:
         return Reply()
     why = f"{quote(gist(judgement.reason, 400))} ({', '.join(map(quote, judgement.trail))})"
@@ -48,6 +52,11 @@ def check(store: Store, signal: Signal) -> Reply:
 def faults_in_charter(store: Store) -> Reply:
     """A rule that is not in force must not pass for one that is."""
     return Reply(notice="\n".join(f"Aurora: {each}." for each in Charter(store).problems[:3]))
+
+
+def _subject(signal: Signal) -> str:
+    calls = (each.typed or each.path for each in signal.actions)
+    return repr([os.path.normpath(signal.cwd), *calls])
 
 
 def _log(store: Store, signal: Signal, judgement: Judgement) -> tuple[str, str]:
@@ -64,8 +73,7 @@ def _log(store: Store, signal: Signal, judgement: Judgement) -> tuple[str, str]:
         "asked": signal.can_ask,
         "number": actor.calls + index.rows(query, signal.session)[0][0] + 1,
     }
-    subject = [os.path.normpath(signal.cwd), *(each.typed or each.path for each in signal.actions)]
-    ruling = recording.record(store, judgement, repr(subject), about)
-    with suppress(BusyError):
+    ruling = recording.record(store, judgement, _subject(signal), about)
+    with suppress(AuroraError, OSError):
         recording.watch(store, signal.session)
     return ruling.id, ruling.verdict

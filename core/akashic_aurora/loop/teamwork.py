@@ -1,4 +1,4 @@
-"""Coordination's part in a hook: presence, leases, locks, mail, pages and the sensorium.
+"""Coordination's part in a hook: presence, leases, mail, pages and the sensorium.
 
 Most events need none of it. They find that out from a few queries, and load nothing more.
 """
@@ -23,9 +23,7 @@ if TYPE_CHECKING:
 
 def coordinate(store: Store, signal: Signal, until_sent: ExitStack) -> Reply:
     """What is put on `until_sent` is finished once the reply has gone out."""
-    caller = identity.of_session(
-        store.index, signal.session, signal.subagent, signal.agent, signal.family
-    )
+    caller = caller_of(store, signal)
     reply = Reply()
     if signal.ended or signal.started or (signal.stopping and signal.subagent):
         from akashic_aurora.loop import attendance
@@ -34,15 +32,8 @@ def coordinate(store: Store, signal: Signal, until_sent: ExitStack) -> Reply:
             attendance.leave(store, caller, signal)
             return reply
         caller, reply = attendance.arrive(store, caller, signal)
-    glance = Glance(store.index, caller.agent, clock.now())
-    if glance.renewal:
-        store.observe(identity.renewal(store, caller.agent))
+    glance = note_activity(store, caller, signal)
     if signal.stoppable and signal.action:
-        _note_call(store, caller, signal, signal.action, glance)
-        if glance.locks:
-            from akashic_aurora.loop.trespass import check
-
-            return check(store, caller, signal.actions, signal.cwd)
         return reply
     listening = (signal.audible or signal.stopping) and not signal.subagent
     mail = Reply()
@@ -64,23 +55,39 @@ def coordinate(store: Store, signal: Signal, until_sent: ExitStack) -> Reply:
     return reply
 
 
+def caller_of(store: Store, signal: Signal) -> Caller:
+    who = signal.session, signal.subagent, signal.agent, signal.family
+    return identity.of_session(store.index, *who)
+
+
+def note_activity(store: Store, caller: Caller, signal: Signal) -> Glance:
+    """Renew the agent's leases, and leave word of a call that runs a verb or a commit."""
+    glance = Glance(store.index, caller.agent, clock.now())
+    if glance.renewal:
+        store.observe(identity.renewal(store, caller.agent))
+    if signal.stoppable and signal.action and is_noted(signal.action, under_locks=glance.locks):
+        _note_call(store, caller, signal, signal.action)
+    return glance
+
+
+def is_noted(action: Action, *, under_locks: bool) -> bool:
+    """A verb may not know its session, and never its subagent, so the hook leaves word."""
+    runs_verb = action.arguments or "aurora " in action.command or "agent_cli.py " in action.command
+    return bool(action.call and (runs_verb or (under_locks and " commit" in action.command)))
+
+
 def _note_state(store: Store, caller: Caller, signal: Signal, state: str) -> None:
     # A session that began before the hooks were wired is noted at its next prompt or stop.
     if state != caller.state and (caller.state or signal.prompt or signal.stopping):
         _state(store, caller, signal, state)
 
 
-def _note_call(
-    store: Store, caller: Caller, signal: Signal, action: Action, glance: Glance
-) -> None:
-    """A verb may not know its session, and never its subagent, so the hook leaves word."""
-    signs = ("aurora ", "agent_cli.py ", *(" commit",) * glance.locks)
-    if action.call and (action.arguments or any(sign in action.command for sign in signs)):
-        who = {"session": caller.session, "subagent": caller.subagent}
-        said = action.command or f"{action.tool} {action.arguments}"
-        store.observe(store.event("call", who | {"call": action.call, "command": said}))
-        if signal.family != identity.FIRST_FAMILY and not caller.state:
-            _state(store, caller, signal, WORKING)  # or the verb would derive another name
+def _note_call(store: Store, caller: Caller, signal: Signal, action: Action) -> None:
+    who = {"session": caller.session, "subagent": caller.subagent}
+    said = action.command or f"{action.tool} {action.arguments}"
+    store.observe(store.event("call", who | {"call": action.call, "command": said}))
+    if signal.family != identity.FIRST_FAMILY and not caller.state:
+        _state(store, caller, signal, WORKING)  # or the verb would derive another name
 
 
 def _state(store: Store, caller: Caller, signal: Signal, state: str) -> None:

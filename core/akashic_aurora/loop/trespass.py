@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 
+from akashic_aurora.coordination.identity import FIRST_FAMILY
 from akashic_aurora.foundation.actions import EDIT
 from akashic_aurora.foundation.settings import Settings
 from akashic_aurora.loop import denials
 from akashic_aurora.loop.injection import quote
 from akashic_aurora.loop.signals import Reply
+from akashic_aurora.loop.teamwork import caller_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,19 +19,20 @@ if TYPE_CHECKING:
     from akashic_aurora.foundation.actions import Action
     from akashic_aurora.foundation.project import Project
     from akashic_aurora.foundation.store import Store
+    from akashic_aurora.loop.signals import Signal
 
 
-def check(store: Store, caller: Caller, actions: list[Action], cwd: str) -> Reply:
+def check(store: Store, signal: Signal) -> Reply:
     project = store.project
-    writes = ((action, *each) for action in actions for each in _written(action, project, cwd))
-    for action, path, folder in writes:
+    for action, path, folder in writes(project, signal):
         from akashic_aurora.coordination import locks, scopes  # most calls write nothing
 
+        caller = _writer(store, signal)
         name = scopes.canonical(project, path)
         for lock in locks.in_the_way(store.index, caller, name, folder=folder):
             facts = quote(f"{lock.describe()}. You are {caller.agent}")
             advice = quote(locks.how_to_ask(lock, caller))
-            stopped = Settings(store).enforce_locks
+            stopped = Settings(store, personal=True).enforce_locks
             note = record(store, caller, lock, name, action, stopped=stopped)
             if not stopped:
                 return Reply(
@@ -50,6 +53,21 @@ def record(
     held = {"holder": lock.agent, "holder_subagent": lock.subagent, "scope": lock.path}
     terms = {name: vars(lock)[name] for name in ("token", "reason", "taken", "expires")}
     return denials.log(store, who | call | what | held | terms)
+
+
+def writes(project: Project, signal: Signal) -> list[tuple[Action, str, bool]]:
+    return [(one, *each) for one in signal.actions for each in _written(one, project, signal.cwd)]
+
+
+def _writer(store: Store, signal: Signal) -> Caller:
+    """A /clear that could not be recorded still leaves the agent, in its process, its own locks."""
+    caller = caller_of(store, signal)
+    if signal.pid and not (caller.state or signal.agent) and signal.family in ("", FIRST_FAMILY):
+        from akashic_aurora.coordination import presence
+
+        if (before := presence.predecessor(store.index, signal.pid)) and before.pid:
+            caller.agent = before.agent
+    return caller
 
 
 def _written(action: Action, project: Project, cwd: str) -> list[tuple[str, bool]]:

@@ -74,7 +74,7 @@ def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
 
 ACTORS = Projection(
     "actors",
-    version=3,
+    version=4,
     kinds="outcome impression batch bookmark context prompted sensed returned end verdict".split(),
     tables={
         "actors": """(session TEXT, subagent TEXT, time INT, episodes INT, state TEXT,
@@ -82,4 +82,5 @@ ACTORS = Projection(
     },
     indexes=["actors_with_episodes ON actors (session) WHERE episodes > 0"],
     fold=_fold,
+    timed=[("actors", "time", "0")],
 )

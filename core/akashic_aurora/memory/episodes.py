@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from akashic_aurora.foundation import shell
 from akashic_aurora.foundation.actions import CANCELLED, EDIT, FAILED, OK
-from akashic_aurora.foundation.clock import MINUTE
+from akashic_aurora.foundation.clock import MINUTE, SECOND
 from akashic_aurora.foundation.text import clip
 from akashic_aurora.memory.corrections import corrects
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 # An episode expires this long, or this many calls, after its latest failure.
 EXPIRY = 60 * MINUTE
 EXPIRY_CALLS = 40
+# Hooks that run at once record in any order. An event earlier by more means a clock was set back.
+SET_BACK = 5 * SECOND
 MAX_OPEN = 8
 MAX_TRAIL = 5
 MAX_STEPS = 40
@@ -200,7 +202,9 @@ class Actor:
             self.episodes = [each for each in self.episodes if each.id != data["episode"]]
             self.shown.update((lesson, False) for lesson in data["helped"] if lesson in self.shown)
             return
-        self.began, self.time = self.began or event.time, event.time
+        if event.wall < self.time - SET_BACK:
+            self._shift(event.wall - 1 - self.time)
+        self.began, self.time = self.began or event.wall, event.wall
         if event.kind == "outcome":
             self._outcome(event)
         elif event.kind == "impression":
@@ -212,13 +216,13 @@ class Actor:
         elif event.kind == "context":
             self.shown, self.eligible, self.returned = {}, {}, 0
         elif event.kind == "prompted":
-            self.cycles = [*self.cycles[1 - MAX_CYCLES :], Cycle(event.time)]
+            self.cycles = [*self.cycles[1 - MAX_CYCLES :], Cycle(event.wall)]
         elif event.kind == "sensed":
             self.told, self.held = [*self.told, *data["told"]][-MAX_TOLD:], dict(data["held"])
         elif event.kind == "returned":
-            self.returned = event.time
+            self.returned = event.wall
         elif event.kind == "end":
-            self.returned = self.returned or event.time
+            self.returned = self.returned or event.wall
             self.recent, self.pending = [], []
             for episode in self.open_episodes():
                 episode.state = EXPIRED
@@ -228,6 +232,17 @@ class Actor:
             idle, calls = now - episode.latest.time, self.calls - episode.latest.number
             if idle > EXPIRY or calls > EXPIRY_CALLS or age >= MAX_OPEN:
                 episode.state = EXPIRED
+
+    def _shift(self, by: int) -> None:
+        """Move all that it remembers in time, so that what came first stays first."""
+        timed: list[Call | Delivery] = [*self.pending, *self.steps]
+        for episode in self.episodes:
+            timed += [*episode.trail, *episode.deliveries, *filter(None, [episode.success])]
+        for each in {id(each): each for each in timed}.values():  # one call may end two episodes
+            each.time += by
+        for cycle in self.cycles:
+            cycle.began = cycle.began and cycle.began + by
+        self.began += by
 
     def _outcome(self, event: Event) -> None:
         data = event.data
@@ -241,8 +256,8 @@ class Actor:
         if status == CANCELLED:
             return
         self.calls += 1
-        self.expire(event.time)
-        began = launch.time if launch else event.time
+        self.expire(event.wall)
+        began = launch.time if launch else event.wall
         command, path = data.get("command", ""), data.get("path", "")
         detail = data.get("error") or data.get("change", "")
         call = Call(call_id, data["tool"], command, path, began, self.calls, detail)
@@ -252,7 +267,7 @@ class Actor:
         self.cycles[-1].count(call.tool, status)
         self.results = (self.results + _MARKS.get(status, ""))[-MAX_RESULTS:]
         if status == FAILED:
-            call.time = event.time
+            call.time = event.wall
             self._failure(event.id, call)
         else:
             self._progress(call, succeeded=status == OK)
@@ -287,7 +302,7 @@ class Actor:
             known = {delivery.lesson for delivery in episode.deliveries}
             blind = [episode.latest.id, data["call"]]
             episode.deliveries += [
-                Delivery(lesson, event.time, blind, lesson in self.shown)
+                Delivery(lesson, event.wall, blind, lesson in self.shown)
                 for lesson in due
                 if lesson not in known
             ]

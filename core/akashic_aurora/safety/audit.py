@@ -39,7 +39,7 @@ def permission(index: Index, digest: str) -> str:
     rows = index.rows(
         """SELECT id FROM overrides WHERE digest = ?1
              AND time = (SELECT max(time) FROM overrides WHERE digest = ?1)
-             AND (lasting = 'always' OR (lasting = 'once' AND time > ?2 AND NOT EXISTS (
+             AND (lasting = 'always' OR (lasting = 'once' AND wall > ?2 AND NOT EXISTS (
                   SELECT 1 FROM judgements WHERE digest = ?1 AND permit = overrides.id)))""",
         digest,
         clock.now() - OVERRIDE_LASTS,
@@ -55,25 +55,27 @@ def digest(subject: str) -> str:
 
 def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
     for event in events:
-        fields = event.data | {"id": event.id, "time": event.time, "data": compact_json(event.data)}
+        fields = event.data | {"id": event.id, "data": compact_json(event.data)}
+        fields |= {"time": event.time, "wall": event.wall}
         row = (
-            "judgements VALUES (:id, :time, :gate, :verdict, :session, :digest, :permit, :data)"
+            "judgements VALUES (:id, :wall, :gate, :verdict, :session, :digest, :permit, :data)"
             if event.kind == "judgement"
-            else "overrides VALUES (:id, :time, :verdict, :digest, :lasting, :data)"
+            else "overrides VALUES (:id, :time, :verdict, :digest, :lasting, :data, :wall)"
         )
         db.execute(f"INSERT OR IGNORE INTO {row}", fields)
 
 
 AUDIT = Projection(
     "audit",
-    version=1,
+    version=2,
     kinds=["judgement", "override"],
     tables={
         "judgements": """(id TEXT PRIMARY KEY, time INT, gate TEXT, verdict TEXT, session TEXT,
                           digest TEXT, permit TEXT, data TEXT)""",
         "overrides": """(id TEXT PRIMARY KEY, time INT, verdict TEXT, digest TEXT, lasting TEXT,
-                         data TEXT)""",
+                         data TEXT, wall INT)""",
     },
     indexes=["judgements_of ON judgements (session, time)"],
     fold=_fold,
+    timed=[("overrides", "wall", "0"), ("judgements", "time", "0")],
 )

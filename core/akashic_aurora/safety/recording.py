@@ -28,14 +28,23 @@ def record(
     store: Store, judgement: Judgement, subject: str, about: dict[str, Any], id: str = ""
 ) -> Ruling:
     """`subject` is what was judged, of which only a digest is kept. `about` names it for people."""
-    digest = audit.digest(f"{judgement.gate.name} {subject}")
-    permit = audit.permission(store.index, digest) if judgement.verdict != ACCEPT else ""
+    digest, permit = _digest(judgement, subject), permit_for(store, judgement, subject)
     ruling = Ruling(id or short_id("g"), ACCEPT if permit else judgement.verdict)
     outcome = {"verdict": ruling.verdict, "digest": digest, "permit": permit}
     if not store.index.rows("SELECT 1 FROM judgements WHERE id = ?", ruling.id):
         data = {"session": ""} | judgement.dump() | about | outcome
         store.observe(store.event("judgement", data, id=ruling.id))
     return ruling
+
+
+def permit_for(store: Store, judgement: Judgement, subject: str) -> str:
+    """The id of an override that lets through what was judged, or ""."""
+    is_stopped = judgement.verdict != ACCEPT
+    return audit.permission(store.index, _digest(judgement, subject)) if is_stopped else ""
+
+
+def _digest(judgement: Judgement, subject: str) -> str:
+    return audit.digest(f"{judgement.gate.name} {subject}")
 
 
 def watch(store: Store, session: str) -> None:

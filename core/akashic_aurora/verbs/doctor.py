@@ -128,7 +128,12 @@ def _store(context: Context, wired: list[Connection]) -> str:
             pass
     with closing(Store(project, PROJECTIONS, patience=HOOK)) as store:  # as impatient as a hook
         store.index.catch_up()
-    return f"{project.store} can be read and written"
+    sound = f"{project.store} can be read and written"
+    if dropped := faults.dropped_events(project.store):
+        return (
+            f"{sound}, but {len(dropped)} of its events could not be used. The last: {dropped[-1]}"
+        )
+    return sound
 
 
 def _settings(context: Context) -> str:

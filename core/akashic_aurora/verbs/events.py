@@ -44,7 +44,7 @@ class EventView:
         data = event.data
         if not context.for_person:
             data = map_text(data, lambda text: shorten(text, FIELD_CHARS))
-        stamps = event.id, event.kind, clock.iso(event.time), event.origin
+        stamps = event.id, event.kind, clock.iso(event.wall), event.origin
         return cls(*stamps, [*(event.supersedes or ())], summary(event), data)
 
     def row(self) -> list[str]:

@@ -17,6 +17,7 @@ from akashic_aurora.foundation.locking import HOOK
 from akashic_aurora.foundation.relay import SIGNALLED, relay
 from akashic_aurora.foundation.store import Store
 from akashic_aurora.harnesses import tools
+from akashic_aurora.loop import standby
 from akashic_aurora.loop.engine import respond
 from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.loop.signals import Reply, Signal
@@ -62,7 +63,11 @@ class _Loop:
         except Exception as error:  # noqa: BLE001
             faults.record(self._context.project.store, fault := faults.describe(error))
             self._context.warn(f"the loop was skipped: {fault}")
-            return Reply()
+            if not signal.stoppable:
+                return Reply()
+            signal.agent, signal.cwd = self._agent, os.getcwd()
+            self._show(reply := standby.respond(self._context.project, signal))
+            return reply
 
     def _join(self, store: Store) -> bool:
         """False inside a session whose hooks see this command already."""

@@ -27,14 +27,15 @@ IN_A_TEAM = [
     "the server's files on disk, until it rewrites them",
     "teammates' stores until they sync, and their own observations",
 ]
+# Not the times that leases end by: a clock that was ahead is put right as each index finds it.
 _COMPARED = (
     "SELECT id, event, active, fields FROM lessons ORDER BY id",
     "SELECT * FROM records ORDER BY id",
     "SELECT * FROM totals ORDER BY name",
     "SELECT * FROM tallies WHERE sessions ORDER BY 1, 2, 3, 4",
-    "SELECT * FROM tasks ORDER BY id",
-    "SELECT * FROM locks ORDER BY token",
-    "SELECT * FROM seats ORDER BY agent",
+    "SELECT id, title, body, status, priority, parent, owner, ttl, reviewer FROM tasks ORDER BY id",
+    "SELECT token, path, scope, agent, subagent, session, ttl FROM locks ORDER BY token",
+    "SELECT agent, session, generation, read, told FROM seats ORDER BY agent",
     "SELECT * FROM settings ORDER BY name",
 )
 

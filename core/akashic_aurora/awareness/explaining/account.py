@@ -33,7 +33,7 @@ class Account:
         return self.events[event.id]
 
     def item(self, event: Event) -> str:
-        return f"- {clock.iso(event.time)} {event.kind} {event.id}: {summary(self.cite(event))}"
+        return f"- {clock.iso(event.wall)} {event.kind} {event.id}: {summary(self.cite(event))}"
 
     def who(self, event: Event) -> str:
         data = self.cite(event).data

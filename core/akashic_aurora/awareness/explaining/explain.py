@@ -69,7 +69,7 @@ def _of_any(account: Account, place: Place) -> None:
     event = account.cite(place.event)
     by = f" by {who}" if (who := account.who(event)) else ""
     account.say(
-        f"At {clock.iso(event.time)} the {event.kind} event {event.id} was recorded{by}:"
+        f"At {clock.iso(event.wall)} the {event.kind} event {event.id} was recorded{by}:"
         f" {summary(event)}",
         *(f"- {name}: {compact_json(value)}" for name, value in event.data.items() if value),
         f"It supersedes {', '.join(map(str, event.supersedes))}." if event.supersedes else "",

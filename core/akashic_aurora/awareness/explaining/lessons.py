@@ -128,7 +128,7 @@ def _tell_delivery(account: Account, event: Event, causes: list[Event]) -> None:
     acts += [f"did not repeat {listed(earlier)}, which had come due already"] * bool(earlier)
     moment = _MOMENTS.get(data["moment"], data["moment"])
     done = " and ".join(acts) or f"gave {who} nothing"
-    account.say(f"At {clock.iso(event.time)}, {moment}, Aurora {done} ({event.id}).")
+    account.say(f"At {clock.iso(event.wall)}, {moment}, Aurora {done} ({event.id}).")
     if data["moment"] == "guard":
         account.say(
             "It stopped the call once. The same call sent again goes through."
@@ -149,7 +149,7 @@ def _tell_call(account: Account, outcome: Event) -> None:
     ended = {FAILED: "failed", "ok": "succeeded", "cancelled": "did not run to its end"}
     error = f": {gist(data['error'], QUOTED)}" if data.get("error") else "."
     how = ended.get(data["status"], "ended with no known result")
-    account.say(f"The call {subject(data)} {how} at {clock.iso(outcome.time)}{error}")
+    account.say(f"The call {subject(data)} {how} at {clock.iso(outcome.wall)}{error}")
 
 
 def _tell_matches(account: Account, cause: Event, failed: bool, lessons: list[str]) -> None:
@@ -238,7 +238,7 @@ def _episode_of(outcome: Event, scene: list[Event]) -> str:
     actor = _replayed([*takewhile(lambda each: each.id != outcome.id, scene), outcome])
     for episode in actor.episodes:
         for call in filter(None, (episode.latest, episode.success)):
-            if call.time == outcome.time or (call.id and call.id == outcome.data.get("call")):
+            if call.time == outcome.wall or (call.id and call.id == outcome.data.get("call")):
                 return episode.id
     return ""
 

@@ -31,7 +31,7 @@ class Query:
     until: int = FOREVER
 
     def matches(self, event: Event) -> bool:
-        in_time = self.since <= event.time < self.until
+        in_time = self.since <= event.wall < self.until
         return in_time and all(each.matches(event) for each in self.filters)
 
 

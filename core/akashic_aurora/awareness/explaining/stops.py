@@ -20,7 +20,7 @@ def of_judgement(account: Account, place: Place) -> None:
     data, is_call = event.data, event.data["gate"] == TOOL.name
     what = f"{subject(data)} from {account.who(event)}" if is_call else data["source"]
     account.say(
-        f"At {clock.iso(event.time)} the {data['gate']} gate judged {what} ({event.id}).",
+        f"At {clock.iso(event.wall)} the {data['gate']} gate judged {what} ({event.id}).",
         f"Its verdict was {data['verdict']}: {_consequence(data)}. It found:",
         *(
             f"- {e['rule']} ({e['feature']} {e['magnitude']}/3): {gist(e['detail'], QUOTED)}"
@@ -49,7 +49,7 @@ def of_denial(account: Account, place: Place) -> None:
     act = f"{data['act']} of {data['path']} by {account.who(event)}"
     done = f"stopped the {act}" if data["stopped"] else f"warned of the {act}, and let it run"
     account.say(
-        f"At {clock.iso(event.time)} Aurora {done} ({event.id}).",
+        f"At {clock.iso(event.wall)} Aurora {done} ({event.id}).",
         f"The call was {subject(data)}." * bool(data["command"]),
     )
     if "holder" in data:
@@ -66,7 +66,7 @@ def of_message(account: Account, place: Place) -> None:
     about = f", about {data['task']}" * bool(data["task"])
     about += f", in reply to {data['reply_to']}" * bool(data["reply_to"])
     account.say(
-        f"At {clock.iso(event.time)} {data['agent']} sent {data['to'] or 'anyone'} this"
+        f"At {clock.iso(event.wall)} {data['agent']} sent {data['to'] or 'anyone'} this"
         f" {data['kind']} message ({event.id}){about}:",
         data["text"],
     )

@@ -45,7 +45,7 @@ def of_agent(facts: Facts, caller: Caller, claimed: str) -> Provenance:
     since = max(cycle, clock.now() - LONGEST_CYCLE)
     for _, content in sifting.backwards(facts.store, since):
         for event in sifting.events_with(content, [sifting.pair("session", caller.session)]):
-            if event.time > since and _is_evidence(event):
+            if event.wall > since and _is_evidence(event):
                 evidence = event.data["tool"], event.data.get("call", "")
                 return Provenance(claimed, caller.agent, caller.session, cycle, *evidence)
     return Provenance(UNKNOWN, caller.agent, caller.session, cycle)

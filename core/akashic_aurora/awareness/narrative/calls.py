@@ -101,13 +101,13 @@ def _failed(chapter: Chapter, event: Event, command: str) -> None:
     shown = quoting.command(step, command)
     if _head(command) != command and not shown.endswith(CUT):
         shown += f" {CUT}"  # the step that failed may be a later one
-    call = Call("", actions.SHELL, command, "", event.time)
+    call = Call("", actions.SHELL, command, "", event.wall)
     trouble = next((each for each in chapter.troubles if corrects(call, _latest(each))), None)
     if trouble:
         chapter.troubles.remove(trouble)
         beat = chapter.beats[trouble["beat"]]
         beat.events.append(event.id)
-        beat.times, beat.last = beat.times + 1, event.time
+        beat.times, beat.last = beat.times + 1, event.wall
         beat.passed, beat.commands, beat.unclear = "", [], False
     else:
         named = (path for path in globs.mentioned(error) if not path.endswith("/"))
@@ -119,12 +119,12 @@ def _failed(chapter: Chapter, event: Event, command: str) -> None:
 
 
 def _passed(chapter: Chapter, event: Event, command: str, work: list[Step]) -> None:
-    call = Call("", actions.SHELL, command, "", event.time)
+    call = Call("", actions.SHELL, command, "", event.wall)
     for trouble in [*chapter.troubles]:
         beat, failure = chapter.beats[trouble["beat"]], _latest(trouble)
         if corrects(call, failure):
             chapter.troubles.remove(trouble)
-            beat.kind, beat.last, beat.passed = FIXED, event.time, ""
+            beat.kind, beat.last, beat.passed = FIXED, event.wall, ""
             beat.events.append(event.id)
             if not (beat.files or beat.commands):
                 beat.passed = _variant(command, work, failure, beat.lead)
@@ -147,7 +147,7 @@ def _followed(beat: Beat, checked: str, event: Event, command: str, step: Step) 
 
 
 def _retried(chapter: Chapter, event: Event, command: str) -> None:
-    call = Call("", actions.SHELL, command, "", event.time)
+    call = Call("", actions.SHELL, command, "", event.wall)
     for trouble in chapter.troubles:
         beat = chapter.beats[trouble["beat"]]
         if not beat.unclear and corrects(call, _latest(trouble)):

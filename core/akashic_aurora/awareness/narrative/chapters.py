@@ -36,7 +36,7 @@ class Chapter:
 
     def add(self, kind: str, event: Event, **facts: Any) -> Beat:
         facts = {"task": self.task} | facts
-        self.beats.append(beat := Beat(kind, event.time, event.time, [event.id], **facts))
+        self.beats.append(beat := Beat(kind, event.wall, event.wall, [event.id], **facts))
         return beat
 
     def extend(self, kind: str, event: Event) -> Beat:
@@ -45,7 +45,7 @@ class Chapter:
         if not beat:
             return self.add(kind, event)
         beat.events.append(event.id)
-        beat.last = event.time
+        beat.last = event.wall
         return beat
 
     def running(self, kind: str) -> Beat | None:

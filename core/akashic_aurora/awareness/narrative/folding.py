@@ -33,7 +33,7 @@ class _Scribe:
         self._loom = Loom(db.execute(LIVE_THREADS))
 
     def take(self, event: Event) -> None:
-        for paused in [each for each in self._open if event.time - each.end > PAUSE]:
+        for paused in [each for each in self._open if event.wall - each.end > PAUSE]:
             self._close(paused)
         session = field(event, "session")
         chapter = next((each for each in self._open if each.session == session != ""), None)
@@ -83,7 +83,7 @@ class _Scribe:
         if owner := said(event, "owner"):
             db.execute("UPDATE jobs SET owner = ? WHERE id = ?", (owner, task))
         if status := field(event, "status"):
-            since = event.time if status == "claimed" else 0
+            since = event.wall if status == "claimed" else 0
             query = "UPDATE jobs SET since = ? WHERE id = ? RETURNING owner"
             [(owner,)] = db.execute(query, (since, task))
             for chapter in self._open:
@@ -118,7 +118,7 @@ class _Scribe:
         if len(chapter.beats) >= MAX_BEATS:
             self._close(chapter)
             chapter = self._begin(event, chapter.agent, chapter.session)
-        chapter.start, chapter.end = min(chapter.start, event.time), max(chapter.end, event.time)
+        chapter.start, chapter.end = min(chapter.start, event.wall), max(chapter.end, event.wall)
         self._open.sort(key=lambda each: (each.start, each.id))
         return chapter
 
@@ -129,7 +129,7 @@ class _Scribe:
     def _begin(self, event: Event, agent: str, session: str) -> Chapter:
         seed = f"{event.id} {event.time}".encode(errors="replace")
         id = short_id("ch", hashlib.sha256(seed).digest())
-        chapter = Chapter(id, agent, session, event.time, event.time)
+        chapter = Chapter(id, agent, session, event.wall, event.wall)
         held = "SELECT id, title FROM jobs WHERE owner = ? AND since ORDER BY since DESC LIMIT 1"
         chapter.task, chapter.task_title = self._db.execute(held, [agent]).fetchone() or ("", "")
         self._open = sorted([*self._open, chapter], key=lambda each: (each.start, each.id))
@@ -164,14 +164,14 @@ class _Scribe:
 def _fold(db: Connection, events: list[Event]) -> None:
     scribe = _Scribe(db)
     for event in events:
-        if 0 < event.time < _LAST_TIME:
+        if 0 < event.wall < _LAST_TIME:
             scribe.take(event)
     scribe.finish()
 
 
 NARRATIVE = Projection(
     "narrative",
-    version=1,
+    version=2,
     kinds=["outcome", "end", "presence", *dealings.TELLERS],
     tables={
         "chapters": """(id TEXT PRIMARY KEY, session TEXT, start INT, end INT, open INT,

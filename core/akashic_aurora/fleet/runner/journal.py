@@ -73,7 +73,7 @@ class Journal:
 
 def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
     for event in events:
-        fields = event.data | {"id": event.id, "time": event.time}
+        fields = event.data | {"id": event.id, "time": event.wall}
         if event.kind == "cycle":
             row = "runner_cycles VALUES (:id, :agent, :subject, :time, :state, :hops)"
             db.execute(f"INSERT OR IGNORE INTO {row}", fields)
@@ -85,7 +85,7 @@ def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
 _ROW = "id TEXT PRIMARY KEY, agent TEXT, subject TEXT, time INT"
 JOURNAL = Projection(
     "runner_journal",
-    version=1,
+    version=2,
     kinds=["cycle", "usage"],
     tables={
         "runner_cycles": f"({_ROW}, state TEXT, hops INT)",

@@ -1,0 +1,50 @@
+"""The checks that can stop a call: the gate, workspace rules and locks. The first denial wins."""
+
+from __future__ import annotations
+
+from akashic_aurora.foundation import clock
+from akashic_aurora.loop.signals import Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.foundation.store import Store
+    from akashic_aurora.loop.signals import Signal
+    from akashic_aurora.workspace.triggers import Visit
+
+
+def check(store: Store, signal: Signal, visit: Visit) -> Reply:
+    """A denial, or else whatever the checks ask or warn of. It needs no write to succeed."""
+    passed = Reply()
+    for each in (_gate, _workspace_rules, _locks) if signal.stoppable else ():
+        reply = each(store, signal, visit)
+        if reply.denies:
+            return reply
+        if not passed.asks:
+            passed += reply
+    return passed
+
+
+def _gate(store: Store, signal: Signal, _: Visit) -> Reply:
+    from akashic_aurora.safety.triggers import could_matter
+
+    if not any(could_matter(action, store.project.root) for action in signal.actions):
+        return Reply()
+    from akashic_aurora.loop import gating
+
+    return gating.check(store, signal)
+
+
+def _workspace_rules(store: Store, signal: Signal, visit: Visit) -> Reply:
+    if not visit.could_meet_a_rule:
+        return Reply()
+    from akashic_aurora.loop.preserving import denial
+
+    return denial(store, signal) or Reply()
+
+
+def _locks(store: Store, signal: Signal, _: Visit) -> Reply:
+    if not store.index.rows("SELECT 1 FROM locks WHERE expires > ? LIMIT 1", clock.now()):
+        return Reply()
+    from akashic_aurora.loop import trespass
+
+    return trespass.check(store, signal)
