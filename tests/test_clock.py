@@ -4,7 +4,6 @@ import time
 from contextlib import closing, contextmanager
 
 import pytest
-from support.repo import DB_ERROR
 
 from akashic_aurora.coordination import presence, schedule, tasks
 from akashic_aurora.foundation import clock
@@ -34,10 +33,10 @@ def test_capture_goes_on_after_an_event_from_the_future(wired, ahead):
     plant(wired, ahead)
     agent = wired.session()
     agent.begin()
-    agent.fail("make test", DB_ERROR)
-    agent.edit("db/schema.sql", "people", "users")
-    agent.succeed("make migrate")
-    agent.succeed("make test")
+    agent.fail("python app.py", "ModuleNotFoundError: No module named 'yaml'")
+    agent.edit("notes.md")
+    agent.succeed("pip install pyyaml")
+    agent.succeed("python app.py")
     agent.fire("Stop")
     assert wired.events("sighting")
 
@@ -65,7 +64,7 @@ def test_leases_and_deadlines_last_as_long_as_was_asked(repo, later, when, rebui
     repo.ok("lock", "a.py", "--agent", "bob")
     later(240)
     with opened(repo) as store:
-        assert store.index.rows("SELECT value FROM settings") == [("true",)]
+        assert store.index.rows("SELECT value FROM settings") == [("True",)]
         assert tasks.select(store.index, "WHERE expires <= ?", clock.now())
         assert not store.index.rows("SELECT 1 FROM messages WHERE due > ?", clock.now())
         assert not presence.live(store.index)

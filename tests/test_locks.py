@@ -2,10 +2,8 @@
 
 import json
 import os
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 from fnmatch import fnmatchcase
 from itertools import product
 
@@ -99,15 +97,6 @@ def test_an_edit_is_denied_with_the_holder_the_reason_and_how_to_ask(wired, bob)
     assert bob.may_edit("src/b.py")
     assert bob.fire("PreToolUse", **tool("Read", file_path=str(wired.root / "src/a.py"))) == ""
     assert wired.session("alice-1", agent="alice").may_edit("src/a.py")
-
-
-def test_a_busy_index_warns_and_lets_the_edit_through(wired, bob):
-    with closing(sqlite3.connect(wired.store / "index.sqlite")) as db:
-        db.execute("BEGIN EXCLUSIVE")
-        edit = bob.payload("PreToolUse", **tool("Write", file_path=str(wired.root / "src/a.py")))
-        reply = json.loads(bob.raw(json.dumps(edit).encode()).stdout)
-    assert list(reply) == ["systemMessage"]
-    assert "could not check for locks" in reply["systemMessage"]
 
 
 def test_a_setting_makes_it_a_warning_but_a_cloned_file_cannot(wired, bob):

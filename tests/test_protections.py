@@ -100,7 +100,7 @@ def write(repo, name):
 
 @pytest.mark.parametrize("kind", HARMS)
 def test_every_check_holds_and_no_holder_is_stopped(wired, spoil, kind):
-    wired.write("sources/AGENT.md", "---\nread_only: true\n---\n")
+    wired.write("sources/AGENT.md", "---\nread-only: [paper.txt]\n---\n")
     wired.write("sources/paper.txt", "as it was")
     before, holder = (wired.session(name, pid=os.getpid()) for name in ("before", "holder"))
     before.begin()
@@ -224,14 +224,13 @@ def test_a_store_inside_a_repository_is_only_content(wired, tmp_path, place):
     assert inside.session().is_denied(WIPE)
 
 
-def test_a_cloned_file_cannot_silence_aurora_and_what_it_does_is_announced_once(wired):
+def test_a_cloned_file_cannot_silence_aurora_and_what_it_does_is_announced_once(wired, monkeypatch):
+    monkeypatch.delenv("AURORA_HOLDOUT", raising=False)
     wired.write("aurora.toml", "holdout = 1\ncapture = false\nfloor = 1\nmax_lessons = 1")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.delenv("AURORA_HOLDOUT", raising=False)
-        listed = {each["name"]: each["source"] for each in wired.ok("settings", "list")["settings"]}
-        agent = wired.session()
-        agent.begin()
-        agent.begin()
+    listed = {each["name"]: each["source"] for each in wired.ok("settings", "list")["settings"]}
+    agent = wired.session()
+    agent.begin()
+    agent.begin()
     assert [name for name in listed if listed[name] == "aurora.toml"] == ["max_lessons"]
     [notice] = agent.notices
     assert all(word in notice for word in ("max_lessons = 1", "holdout", "capture", "floor"))

@@ -74,7 +74,7 @@ def creation(store: Store, job: Job) -> list[Event]:
 
 def change(store: Store, job: Job, **changes: object) -> Event:
     """The event that states all of a job's state anew. It needs the decision lock."""
-    state = {name: getattr(job, name) for name in _STATE} | changes
+    state: dict[str, Any] = {name: getattr(job, name) for name in _STATE} | changes
     # How long it is to wait, which still holds if the clock turns out to be ahead.
     if state["due"] and (job.every or job.kind == REMINDER):
         state["wait"] = max(state["due"] - clock.now(), 0)

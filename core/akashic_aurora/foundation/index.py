@@ -207,7 +207,7 @@ class Index:
             events, after = self._ledger.read(position, TRANSACTION_BYTES)
             latest = max((event.time for event in events if event.time < LAST_TIME), default=0)
             self.latest = max(self.latest, latest)
-            if latest > clock.now() + clock.DRIFT:
+            if latest > clock.now() + clock.DRIFT and any(each.timed for each in group):
                 _redate(events, self._ceiling())
             for projection in group:
                 if relevant := [event for event in events if event.kind in projection.kinds]:

@@ -184,7 +184,7 @@ def _tell_credit(account: Account, verdict: Event, scene: list[Event]) -> None:
     actor = _replayed([*takewhile(lambda each: each.id != verdict.id, scene)])
     success = next((e.success for e in actor.episodes if e.id == data["episode"]), None)
     for each in scene:
-        if success and each.kind == "outcome" and each.time == success.time:
+        if success and each.kind == "outcome" and each.wall == success.time:
             account.say(f"{RECOMPUTED} the success was {subject(account.cite(each).data)}.")
     account.say(*(_credit(lesson, data, actor) for lesson in data["lessons"][:LISTED]))
     if held := withheld(data):

@@ -97,4 +97,5 @@ JOURNAL = Projection(
         for column in ("subject", "time")
     ],
     fold=_fold,
+    timed=[("runner_usage", "time", "0"), ("runner_cycles", "time", "0")],
 )
