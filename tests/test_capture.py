@@ -223,7 +223,7 @@ def test_the_hooks_capture_what_mining_would_and_the_two_count_once(wired, case)
 
 
 def test_capture_can_be_turned_off(wired):
-    wired.write("aurora.toml", "capture = false")
+    wired.ok("settings", "set", "capture", "false")
     wired.session().play(LESSONS["a corrected command"][0])
     assert wired.ok("stats")["lessons"] == 0
 
