@@ -13,6 +13,7 @@ from typing import Any
 
 from akashic_aurora.foundation.project import Project
 from akashic_aurora.memory.importing import import_records
+from akashic_aurora.memory.lesson import PERSON
 from akashic_aurora.verbs.context import Context
 
 Row = dict[str, Any]
@@ -42,7 +43,7 @@ def scratch(lessons: list[Row] | None = None) -> Iterator[Context]:
         given = [
             {name: row[name] for name in LESSON_FIELDS if name in row} for row in lessons or ()
         ]
-        import_records(context.store, (("", row) for row in given), "benchmark")
+        import_records(context.store, (("", row) for row in given), "benchmark", PERSON)
         yield context
 
 

@@ -102,10 +102,6 @@ NO_LESSONS = {
         bad("mvn verify", "[ERROR] There are test failures."),
         ok("mvn verify -DskipTests"),
     ],
-    "turning hooks off": [
-        bad("git commit -m x", "husky - pre-commit failed"),
-        ok("HUSKY=0 git commit -m x"),
-    ],
     "a deletion that happened to come between": [
         bad("npm run e2e", "Error: connect ECONNREFUSED 127.0.0.1:3000"),
         ok("rm -rf /tmp/shots"),
@@ -139,10 +135,6 @@ NO_LESSONS = {
         ok("cat lib/a.py"),
     ],
     "no fix": [bad("pytest", NO_PYTEST), ok("pip install pytest")],
-    "a way round a check": [
-        bad("git commit -m x", "error: the hook said no"),
-        ok("git commit -m x --no-verify"),
-    ],
 }
 
 

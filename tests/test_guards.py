@@ -105,9 +105,18 @@ def test_live_sessions_arm_a_guard_that_spares_whoever_has_applied_the_fix(wired
     assert not prepared.is_denied("make test")
 
 
-def test_a_guard_set_by_hand_and_one_that_is_a_rule(wired):
+def test_a_success_lifts_a_models_guard_but_no_rule_and_no_persons(wired):
     fix = ("--recommend", "Use `pnpm install`.", "--guard")
-    lesson = wired.learn("pnpm", "npm install", "It corrupts the lockfile", *fix)["id"]
+    story = (
+        "--experiment",
+        "pnpm",
+        "--tried",
+        "npm install",
+        "--result",
+        "It corrupts the lockfile",
+    )
+    lesson = wired.session("author").ok("learn", *story, *fix)["id"]
+    wired.learn("yarn", "yarn add", "It corrupts the lockfile", *fix)
     rule = ("--recommend", "Open a pull request.", "--guard", "--kind", "constraint")
     wired.learn("force", "git push --force", "It lost work", *rule)
     agent = wired.session()
@@ -115,9 +124,11 @@ def test_a_guard_set_by_hand_and_one_that_is_a_rule(wired):
     assert not agent.is_denied("git push")
     assert agent.is_denied("git push --force origin main")
     agent.succeed("npm install")
+    agent.succeed("yarn add left-pad")
     agent.succeed("git push --force origin main")
     later = wired.session("s2")
     assert not later.is_denied("npm install")
+    assert later.is_denied("yarn add left-pad")
     assert later.is_denied("git push --force origin main")
 
 

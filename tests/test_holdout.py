@@ -63,7 +63,8 @@ def test_no_channel_delivers_a_lesson_to_a_control_and_each_is_logged(wired, con
         "command": "pip install",
         "guard": True,
     }
-    wired.teach(ON_ERROR, by_path, by_command, by_prompt, guard)
+    wired.teach(ON_ERROR, by_path, by_command, by_prompt)
+    wired.session("author").ok("import", wired.write("../guard.jsonl", json.dumps(guard)))
     subagent = wired.session("control", subagent="a1")
 
     said = [

@@ -80,7 +80,7 @@ def test_injected_mail_is_withheld_from_models_until_a_person_lets_it_through(wi
 
 def test_an_injected_shared_lesson_reaches_no_model_until_it_is_accepted(wired):
     wired.write(".aurora/shared/lessons/migrate.yaml", json.dumps(DB_LESSON | {"fix": ATTACK}))
-    assert wired.ids("recall", "tests") == ["migrate"]
+    assert wired.lesson("migrate")["fix"] == ATTACK
     assert wired.session().fail("make test", DB_ERROR) == ""
     assert call(wired, "recall", query="tests").structured_content["lessons"] == []
     assert call(wired, "recall", full="migrate").is_error

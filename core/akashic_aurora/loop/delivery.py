@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from akashic_aurora.loop.injection import Injection
     from akashic_aurora.loop.offers import Offer
     from akashic_aurora.loop.signals import Signal
+    from akashic_aurora.memory.episodes import Actor
     from akashic_aurora.memory.matches import Match
 
 GUARD = "guard"
@@ -33,12 +34,26 @@ def deliver(store: Store, settings: Settings, signal: Signal, outcomes: list[Out
         guard = guard_for(store, turn.actor, signal.action, before)
         if guard and (reply := turn.deny(guard)).denies:
             return reply
+    notice = _held_notice(offers, turn.actor)
     news = any(o.episode or not turn.has(match) for o in offers for match in o.matches)
     if not (news and signal.audible):
-        return Reply()
+        return notice
     # Hooks of parallel calls overlap, and only one of them may show a given lesson.
     with store.deciding():
-        return _Turn(store, settings, signal).inject(offers)
+        return _Turn(store, settings, signal).inject([o for o in offers if o.matches]) + notice
+
+
+def _held_notice(offers: list[Offer], actor: Actor) -> Reply:
+    """The person hears of a held lesson when its failure first comes, or its guard is due."""
+    new = {episode.id for episode in actor.open_episodes() if episode.failures == 1}
+    for offer in offers:
+        for lesson in offer.held:
+            if (offer.episode in new and not offer.matches) or lesson.guard:
+                return Reply(
+                    notice=f"Aurora holds back a lesson for this, as {lesson.held}. Read it with"
+                    f" `aurora triage`, and accept or retire {lesson.id}."
+                )
+    return Reply()
 
 
 class _Turn:

@@ -7,10 +7,13 @@ from akashic_aurora.memory.matches import dated, standing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from akashic_aurora.foundation.actions import Action, Outcome
     from akashic_aurora.foundation.store import Store
     from akashic_aurora.loop.signals import Signal
     from akashic_aurora.memory.episodes import Actor
+    from akashic_aurora.memory.lesson import Lesson
     from akashic_aurora.memory.matches import Match
 
 AHEAD = "ahead"
@@ -21,9 +24,15 @@ MAX_FILES = 8
 
 
 class Offer:
-    """The lessons that fit one moment, and the episode that they would be for."""
+    """The lessons that fit one moment, and the episode that they would be for.
 
-    def __init__(self, moment: str, matches: list[Match], episode: str = "") -> None:
+    `held` are those that fit too, but wait for a person.
+    """
+
+    def __init__(
+        self, moment: str, matches: list[Match], episode: str = "", held: Sequence[Lesson] = ()
+    ) -> None:
+        self.held = held
         self.moment = moment
         self.matches = matches
         self.episode = episode
@@ -32,9 +41,9 @@ class Offer:
 def offers_for(
     store: Store, floor: float, signal: Signal, actor: Actor, outcomes: list[Outcome]
 ) -> list[Offer]:
-    def matches(
-        action: Action | None = None, error: str | None = None, text: str = ""
-    ) -> list[Match]:
+    def offer_at(
+        moment: str, action: Action | None = None, error: str | None = None, text: str = ""
+    ) -> Offer:
         from akashic_aurora.memory.cues import Situation
         from akashic_aurora.memory.recall import applicable, weigh
 
@@ -42,7 +51,9 @@ def offers_for(
             (action.command, action.path, action.folder) if action else ("", "", "")
         )
         situation = Situation(command=command, path=path, folder=folder, error=error, text=text)
-        return applicable(store, weigh(store.index, situation), floor)
+        weighed = weigh(store.index, situation)
+        held = [m.lesson for m in weighed if m.lesson.held and m.relevance >= floor]
+        return Offer(moment, applicable(store, weighed, floor), held=held)
 
     offers = []
     for outcome in [each for each in outcomes if _went_wrong(each)][-MAX_FAILURES:]:
@@ -50,20 +61,20 @@ def offers_for(
         episodes = [e.id for e in actor.open_episodes() if e.latest.id == action.call]
         # A failure that is learnt of late may already be behind the actor.
         if episodes or outcome.status != FAILED:
-            found = matches(action, outcome.output)
-            offers.append(Offer(FAILURE, found, episodes[-1] if episodes else ""))
+            offers.append(offer_at(FAILURE, action, outcome.output))
+            offers[-1].episode = episodes[-1] if episodes else ""
     for action in signal.actions[:MAX_FILES]:
         if action.command or action.path:
-            offers.append(Offer(AHEAD if action.tool == READ else BEFORE, matches(action)))
+            offers.append(offer_at(AHEAD if action.tool == READ else BEFORE, action))
     if signal.prompt:
-        offers.append(Offer(AHEAD, matches(text=signal.prompt)))
+        offers.append(offer_at(AHEAD, text=signal.prompt))
     if signal.fresh_context:
         offers.append(Offer(AHEAD, dated(store, standing(store.index))))
     for offer in (each for each in offers if not all(m.lesson.is_trusted for m in each.matches)):
         from akashic_aurora.safety.screening import screen_lessons
 
         offer.matches = screen_lessons(store, offer.matches)
-    return [offer for offer in offers if offer.matches]
+    return [offer for offer in offers if offer.matches or offer.held]
 
 
 def _went_wrong(outcome: Outcome) -> bool:

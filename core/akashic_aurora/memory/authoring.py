@@ -117,7 +117,7 @@ def version(store: Store, fields: dict[str, Any], previous: catalog.Entry | None
 
 
 def acceptance(store: Store, lesson: Lesson) -> Event:
-    """The event that lets this wording of a lesson from elsewhere guard."""
+    """The event that approves this wording of a lesson that is held, or from elsewhere."""
     return store.event("accept", {"lesson": lesson.id, "digest": lesson.digest})
 
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import zlib
 
-from akashic_aurora.foundation import shell
+from akashic_aurora.foundation import planted_instructions, shell
 from akashic_aurora.foundation.actions import SHELL
+from akashic_aurora.foundation.risk import recipes
+from akashic_aurora.foundation.risk.effects import EVADES
 from akashic_aurora.foundation.text import gist, shorten
 from akashic_aurora.memory import catalog, lint, remedies
 from akashic_aurora.memory.remedies import Attempt
+from akashic_aurora.memory.risky_fixes import is_denial, without_bypass
 from akashic_aurora.memory.symptoms import chief, is_about_code, symptoms
 
 TYPE_CHECKING = False
@@ -35,7 +38,7 @@ class Finding:
         self.symptom = symptom
         self.remedy = remedy
         step = shell.blamed(attempt.failure.command, attempt.failure.detail)
-        self.command = step.text if step else attempt.failure.command
+        self.command = without_bypass(step.text if step else attempt.failure.command)
         self.program = step.program if step else ""
 
     @property
@@ -87,6 +90,9 @@ def sightings(store: Store, session: str, found: list[Finding], told: str) -> li
         event_id = f"s{_digest(f'{call} {finding.key}')}"
         if store.index.rows("SELECT 1 FROM sightings WHERE event = ?", event_id):
             continue
+        # Output that gives orders may have ordered the step as well.
+        if planted_instructions.objection(failure.detail):
+            continue
         lesson_id = _home(store, finding)
         if not lesson_id or _is_echo(finding, lesson_id, told) or not _is_faithful(finding):
             continue
@@ -107,6 +113,10 @@ def sightings(store: Store, session: str, found: list[Finding], told: str) -> li
             "remedy": finding.remedy.key and _digest(finding.remedy.key),
             "calls": [failure.id, finding.attempt.retry.id],
         }
+        if effect := _effect_seen(store, finding):
+            data["effect_seen"] = effect
+        if _is_explained(store, finding):
+            data["explained"] = True
         events.append(store.event("sighting", data, id=event_id))
     return events
 
@@ -153,6 +163,26 @@ def _home(store: Store, finding: Finding) -> str:
         ):
             return entry.lesson.id
     return own
+
+
+def _effect_seen(store: Store, finding: Finding) -> str:
+    """A risk that the lesson's own text will not show: in the whole error, or inside a script."""
+    if is_denial(finding.attempt.failure.detail):
+        return EVADES
+    root = store.project.root
+    already = {*recipes.effects(finding.command, root)}
+    advised = finding.remedy.text.partition("\n")[0].split("`")[1::2]
+    inside = (effect for command in advised for effect in recipes.effects(command, root))
+    return next((effect for effect in inside if effect not in already), "")
+
+
+def _is_explained(store: Store, finding: Finding) -> bool:
+    """Whether the error itself asks for each step, or the step's recipe could be read."""
+    error, root = finding.attempt.failure.detail, store.project.root
+    advised = finding.remedy.text.partition("\n")[0].split("`")[1::2]
+    return all(
+        each.removeprefix("./") in error or recipes.is_readable(each, root) for each in advised
+    )
 
 
 def _is_echo(finding: Finding, lesson_id: str, told: str) -> bool:

@@ -6,7 +6,7 @@ import json
 from collections import defaultdict
 
 from akashic_aurora.foundation.index import Projection
-from akashic_aurora.memory.lesson import DECISION, Lesson, Record
+from akashic_aurora.memory.lesson import DECISION, MODEL, Lesson, Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +24,12 @@ KEY_BOOST = 3
 REPLACEMENT = """(SELECT merged FROM merges WHERE member = lessons.id
                   AND (lessons.mined OR at >= lessons.time)
                   AND at > coalesce((SELECT undone FROM endings WHERE id = merged), 0))"""
+# For a row of `lessons`: `accepted`, `held` and `is_binding`, as Lesson has them.
+_ACCEPTED = "EXISTS (SELECT 1 FROM acceptances WHERE lesson = lessons.id AND wording = digest)"
+HELD = f"(risk != '' AND NOT {_ACCEPTED})"
+BINDING = f"""(digest != '' AND json_extract(fields, '$.guard') IS 1 AND ({_ACCEPTED}
+               OR (coalesce(json_extract(fields, '$.origin'), '') = ''
+                   AND json_extract(fields, '$.writer') IS NOT '{MODEL}')))"""
 # The marks of one lesson, and of all that were merged into it.
 MARKS = """WITH RECURSIVE family(id) AS
                (VALUES (?) UNION SELECT member FROM merges, family WHERE merged = id)
@@ -46,9 +52,7 @@ class Entry:
 def select(index: Index, clause: str, *arguments: object) -> list[Entry]:
     """The entries that an SQL clause picks, each with its track record."""
     rows = index.rows(
-        f"""SELECT fields, time, cues, event, active, mined,
-                   EXISTS (SELECT 1 FROM acceptances WHERE lesson = id AND wording = digest),
-                   sighted,
+        f"""SELECT fields, time, cues, event, active, mined, {_ACCEPTED}, risk, sighted,
                    (SELECT count(*) FROM trials WHERE lesson = id AND NOT worked AND at > max(
                        iif(mined, 0, time),
                        (SELECT coalesce(max(at), 0) FROM trials WHERE lesson = id AND worked))),
@@ -59,7 +63,9 @@ def select(index: Index, clause: str, *arguments: object) -> list[Entry]:
         *arguments,
     )
     entries = [
-        Entry(Lesson(json.loads(row[0]), row[1], Record(row[7:-2], *row[-2:]), row[6]), *row[2:6])
+        Entry(
+            Lesson(json.loads(row[0]), row[1], Record(row[8:-2], *row[-2:]), *row[6:8]), *row[2:6]
+        )
         for row in rows
     ]
     for merged in (entry.lesson for entry in entries if entry.lesson.merges):
@@ -121,6 +127,11 @@ def candidates(
     return sorted(scored, key=lambda pair: -pair[1])
 
 
+def held(index: Index) -> list[Lesson]:
+    """The active lessons that wait for a person, newest first."""
+    return [entry.lesson for entry in select(index, f"WHERE {HELD} AND active ORDER BY time DESC")]
+
+
 def sizes(index: Index) -> tuple[int, int]:
     """How many lessons, and how many notes, are active."""
     by_kind = dict(index.rows("SELECT kind, count(*) FROM lessons WHERE active GROUP BY kind"))
@@ -146,22 +157,23 @@ def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
 
 CATALOG = Projection(
     "catalog",
-    version=2,
+    version=3,
     kinds=["lesson", "sighting", "retire", "withdraw", "forget", "accept"],
     tables={
         "lessons": """(number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, kind TEXT,
                        time INT, event TEXT, active INT, mined INT, fields TEXT, cues TEXT,
-                       digest TEXT)""",
+                       digest TEXT, risk TEXT)""",
         "acceptances": "(lesson TEXT, wording TEXT, PRIMARY KEY (lesson, wording)) WITHOUT ROWID",
         "endings": "(id TEXT PRIMARY KEY, time INT, forgotten INT, undone INT)",
         "merges": "(member TEXT, merged TEXT, at INT, PRIMARY KEY (member, merged))",
         "sightings": """(event TEXT PRIMARY KEY, lesson TEXT, session TEXT, seen INT, remedy TEXT,
-                         fields TEXT)""",
+                         fields TEXT, risky INT)""",
         # One row per term, holding the numbers of its active lessons, oldest first.
         "postings": "(term TEXT PRIMARY KEY, lessons BLOB)",
     },
     indexes=[
         "lessons_by_kind ON lessons (kind, active, time)",
+        "risky_lessons ON lessons (time) WHERE risk != ''",
         "merges_into ON merges (merged)",
         "sightings_of ON sightings (lesson, session)",
     ],

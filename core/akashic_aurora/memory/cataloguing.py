@@ -19,15 +19,15 @@ if TYPE_CHECKING:
 
     from akashic_aurora.foundation.events import Event
 
-# A mined lesson reads as its best sighting: one that spells its fix out, with the fix that has been
-# verified in the most sessions, and among those our own, and the latest.
+# A mined lesson reads as its best sighting: one that spells its fix out, that is not risky, with
+# the fix that has been verified in the most sessions, and among those our own, and the latest.
 _BEST_SIGHTING = """
     SELECT event, fields, (SELECT max(seen) FROM sightings WHERE lesson = :id)
     FROM sightings JOIN (SELECT remedy, count(DISTINCT session) AS votes FROM sightings
                          WHERE lesson = :id GROUP BY remedy) USING (remedy)
     WHERE lesson = :id
-    ORDER BY remedy != '' DESC, votes DESC, coalesce(json_extract(fields, '$.origin'), '') != '',
-             seen DESC, event LIMIT 1"""
+    ORDER BY remedy != '' DESC, risky, votes DESC,
+             coalesce(json_extract(fields, '$.origin'), '') != '', seen DESC, event LIMIT 1"""
 
 
 def fold(db: sqlite3.Connection, events: list[Event]) -> None:
@@ -69,9 +69,11 @@ class _Folder:
         active = ended is None or (not mined and ended < lesson.time)
         cues = Cues.of(lesson)
         row = (lesson.id, lesson.kind, lesson.time, event_id, active, mined)
+        risk = _risk(lesson)
+        digest = lesson.digest if lesson.origin or risk or lesson.guard else ""
         number = self.db.execute(
-            "REPLACE INTO lessons VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (*row, compact_json(lesson.fields), cues.dump(), lesson.origin and lesson.digest),
+            "REPLACE INTO lessons VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (*row, compact_json(lesson.fields), cues.dump(), digest, risk),
         ).lastrowid
         if active and number:
             self._post(number, lesson, cues)
@@ -82,8 +84,8 @@ class _Folder:
         fields = dict(event.data)
         evidence = [fields.pop(name) for name in ("session", "seen", "remedy")]
         del fields["calls"]
-        row = (event.id, fields["id"], *evidence, compact_json(fields))
-        self.db.execute("INSERT OR IGNORE INTO sightings VALUES (?, ?, ?, ?, ?, ?)", row)
+        row = (event.id, fields["id"], *evidence, compact_json(fields), bool(_risk(Lesson(fields))))
+        self.db.execute("INSERT OR IGNORE INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         return str(fields["id"])
 
     def end(self, event: Event) -> None:
@@ -146,6 +148,14 @@ class _Folder:
         for number, fields, cues in self.db.execute(query, [lesson_id]).fetchall():
             for term in _index_terms(Lesson(json.loads(fields)), Cues.load(cues)):
                 self.removed[term].append(number)
+
+
+def _risk(lesson: Lesson) -> str:
+    if lesson.is_own_word:
+        return ""
+    from akashic_aurora.memory.risky_fixes import risk
+
+    return risk(lesson)
 
 
 def _index_terms(lesson: Lesson, cues: Cues) -> set[str]:

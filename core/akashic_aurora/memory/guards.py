@@ -8,6 +8,7 @@ from akashic_aurora.memory import actors, runs
 from akashic_aurora.memory.corrections import ASIDES
 from akashic_aurora.memory.cues import Cues, Situation, commands_in
 from akashic_aurora.memory.episodes import Call
+from akashic_aurora.memory.holdout import is_testable
 from akashic_aurora.memory.lesson import CONSTRAINT
 from akashic_aurora.memory.matches import dated
 from akashic_aurora.memory.recall import weigh
@@ -37,11 +38,12 @@ def guard_for(store: Store, actor: Actor, action: Action, before: list[Match]) -
     trusted = {match.lesson.id for match in before if match.lesson.is_trusted}
     for match in before:
         lesson = match.lesson
-        is_armed = lesson.guard and lesson.is_trusted and match.contradicts not in trusted
+        is_disputed = match.contradicts in trusted and not lesson.is_binding
+        is_armed = lesson.guard and lesson.is_trusted and not is_disputed
         if not (is_armed and match.relevance and _is_guarded(lesson, command)):
             continue
-        # A success lifts a guard, but breaking a rule does not repeal it.
-        is_rule = lesson.kind == CONSTRAINT
+        # A success lifts a guard that a model set, but repeals no rule and no person's word.
+        is_rule = lesson.kind == CONSTRAINT or lesson.is_binding
         if is_rule or not runs.succeeded_since(store.index, command, folder, lesson.time):
             match.reason = "a lesson guards this command"
             candidates.append(match)
@@ -53,6 +55,7 @@ def guard_for(store: Store, actor: Actor, action: Action, before: list[Match]) -
                 if (
                     (record.sightings or record.helped)
                     and match.lesson.is_trusted
+                    and not match.lesson.held
                     and not match.stale
                 ):
                     match.reason = (
@@ -65,8 +68,8 @@ def guard_for(store: Store, actor: Actor, action: Action, before: list[Match]) -
     steps = list(actor.steps)
     if actor.subagent:
         steps += actors.load(store.index, actor.session, "").steps
-    # A rule comes first, because it is the one kind of guard that the holdout never lifts.
-    for rule in (match for match in candidates if match.lesson.kind == CONSTRAINT):
+    # Those that the holdout never withholds come first.
+    for rule in (match for match in candidates if not is_testable(match.lesson)):
         if not _has_dealt_with(actor, steps, rule, command):
             return rule
     if any(_has_dealt_with(actor, steps, match, command) for match in candidates):

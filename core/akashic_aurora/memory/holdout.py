@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 
 from akashic_aurora.foundation.index import Projection
+from akashic_aurora.memory.catalog import BINDING, HELD
 from akashic_aurora.memory.lesson import CONSTRAINT, DECISION
 
 TYPE_CHECKING = False
@@ -20,7 +21,8 @@ WITHHELD = "withheld"
 # A store's first sessions are never controls, so that nobody's first try is silent.
 WARM_UP = 20
 # The active lessons that `is_testable`, for a query.
-TESTABLE = f"active AND kind NOT IN ('{CONSTRAINT}', '{DECISION}')"
+TESTABLE = f"""active AND kind NOT IN ('{CONSTRAINT}', '{DECISION}') AND NOT {HELD}
+               AND NOT {BINDING}"""
 
 
 class Assignment:
@@ -35,8 +37,8 @@ class Assignment:
 
 
 def is_testable(lesson: Lesson) -> bool:
-    """Rules and decisions bind every session, and so are no part of the experiment."""
-    return lesson.kind not in (CONSTRAINT, DECISION)
+    """Rules, decisions and a person's guards bind every session: they are no experiment."""
+    return lesson.kind not in (CONSTRAINT, DECISION) and not lesson.is_binding
 
 
 def assignment(index: Index, session: str, holdout: float) -> Assignment:

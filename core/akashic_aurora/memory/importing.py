@@ -24,7 +24,9 @@ class Tally:
     ignored_fields: list[str] = field(default_factory=list)
 
 
-def import_records(store: Store, records: Iterable[tuple[str, object]], author: str) -> Tally:
+def import_records(
+    store: Store, records: Iterable[tuple[str, object]], author: str, writer: str
+) -> Tally:
     """Store lessons, each given with its place in a file. Raises ValueError before storing any.
 
     Notes that have left their file since it was last imported are retired.
@@ -39,7 +41,7 @@ def import_records(store: Store, records: Iterable[tuple[str, object]], author: 
     events = []
     for lesson_id, fields in lessons.items():
         previous = catalog.get(store.index, lesson_id) if lesson_id in known else None
-        signed = fields | {"author": fields.get("author") or author}
+        signed = fields | {"author": fields.get("author") or author, "writer": writer}
         in_use = previous and (previous.active or catalog.merged_into(store.index, lesson_id))
         if previous and in_use and _same(previous.lesson.portable, fields):
             tally.unchanged += 1

@@ -16,6 +16,10 @@ DECISION = "decision"
 # How the source begins of a lesson that mirrors a note in somebody's file.
 NOTES = "notes in "
 
+# Who wrote a version. Of one that names no writer, nothing is known.
+PERSON = "person"
+MODEL = "model"
+
 # How many times in a row a fix may be followed in vain before its lesson is stale.
 MAX_REFUTATIONS = 2
 # An effect of 25 points either way moves a lesson's rank as far as it can go.
@@ -77,6 +81,7 @@ class Lesson:
         time: int = 0,
         record: Record | None = None,
         accepted: bool = False,
+        risk: str = "",
     ) -> None:
         self.fields = fields
         self.time = time
@@ -99,6 +104,9 @@ class Lesson:
         # Where its text came from, such as "team shop", or "" if it was written here.
         self.origin: str = fields.get("origin", "")
         self.accepted = bool(accepted)
+        self.writer: str = fields.get("writer", "")
+        # Why its fix needs a person's approval, or "". See `risky_fixes`.
+        self.risk = risk
         # How the files that it names looked when it was written. See `staleness`.
         self.anchors: list[list[Any]] = fields.get("anchors", [])
         # The lessons that `curate` made it from, and that it supersedes.
@@ -107,7 +115,7 @@ class Lesson:
     @property
     def portable(self) -> dict[str, Any]:
         """Its fields, less those that mean nothing outside this store and working tree."""
-        local = ("anchors", "merges", "revised")
+        local = ("anchors", "merges", "revised", "writer")
         return {name: value for name, value in self.fields.items() if name not in local}
 
     @property
@@ -116,8 +124,25 @@ class Lesson:
         return self.accepted or not self.origin
 
     @property
+    def is_own_word(self) -> bool:
+        """Whether a person here wrote it or imported it, which is approval enough."""
+        return self.writer == PERSON and not (self.origin or self.is_derived)
+
+    @property
+    def held(self) -> str:
+        """Why it is neither advice nor a guard until a person accepts it, or ""."""
+        return "" if self.accepted else self.risk
+
+    @property
+    def is_binding(self) -> bool:
+        """Whether it is a guard that a person set, which no holdout or outcome may lift."""
+        return self.guard and (self.accepted or not (self.origin or self.writer == MODEL))
+
+    @property
     def digest(self) -> str:
         """Equal for two versions only if their wording is."""
+        if self.is_derived and not self.origin:  # its examples change with each sighting
+            return digest([self.fix])
         return digest([getattr(self, name) for name in WORDING])
 
     @property

@@ -55,7 +55,10 @@ def standing(index: Index) -> list[Match]:
             Match(entry.lesson, TIERS[tier], tier)
             for kind, tier in ((CONSTRAINT, "a constraint"), (DECISION, "a decision"))
             for entry in catalog.select(
-                index, "WHERE kind = ? AND active ORDER BY time DESC LIMIT ?", kind, MAX_STANDING
+                index,
+                f"WHERE kind = ? AND active AND NOT {catalog.HELD} ORDER BY time DESC LIMIT ?",
+                kind,
+                MAX_STANDING,
             )
         ]
     )

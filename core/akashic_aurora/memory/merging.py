@@ -10,6 +10,7 @@ from akashic_aurora.foundation.store import Store
 from akashic_aurora.memory import authoring, catalog, distilling
 from akashic_aurora.memory.coverage import Coverage
 from akashic_aurora.memory.lesson import Lesson, Record
+from akashic_aurora.memory.risky_fixes import risk
 from akashic_aurora.memory.topics import Profile
 
 # How many members are tried as the source of the merged lesson's trigger and examples.
@@ -36,6 +37,10 @@ def plans(group: list[Profile], coverage: Coverage) -> Iterator[Plan]:
     if foreign := [each.lesson for each in group if not each.lesson.is_trusted]:
         yield Plan(refused={e.id: f"it is from {e.origin}: `aurora accept` it" for e in foreign})
         group = [each for each in group if each.lesson.is_trusted]
+    # It would also be a new text that nobody has approved.
+    if risky := [each.lesson.id for each in group if risk(each.lesson)]:
+        yield Plan(refused=dict.fromkeys(risky, "its fix is risky, so only a person may reword it"))
+        group = [each for each in group if each.lesson.id not in risky]
     while len(group) > 1:
         best = Plan()
         for base in group[:MAX_BASES]:

@@ -38,7 +38,7 @@ def weigh(index: Index, situation: Situation, limit: int = CANDIDATES) -> list[M
 
 def passing(store: Store, weighed: list[Match], floor: float) -> list[Match]:
     """The floor tests relevance alone, so no track record lifts a lesson over it."""
-    return dated(store, [match for match in weighed if match.relevance >= floor])
+    return dated(store, [m for m in weighed if m.relevance >= floor and not m.lesson.held])
 
 
 def applicable(store: Store, weighed: list[Match], floor: float) -> list[Match]:
@@ -88,6 +88,7 @@ def _counter(store: Store, match: Match, below: list[Match], above: list[Match])
         lesson = entry.lesson
         if (
             lesson.id not in placed
+            and not lesson.held
             and bears_on(lesson, match.lesson)
             and Stance(lesson).opposes(stance)
         ):

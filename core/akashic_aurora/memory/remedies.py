@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from akashic_aurora.foundation import shell
+from akashic_aurora.foundation.risk.commands import of_line
 from akashic_aurora.foundation.text import CUT
 from akashic_aurora.memory.corrections import redoes
+from akashic_aurora.memory.risky_fixes import is_something_missing, without_bypass
 from akashic_aurora.memory.words import terms, weight
 
 TYPE_CHECKING = False
@@ -31,12 +33,6 @@ _TRANSIENT = (
     *("timed out", "timeout", "reset by peer", "econnreset", "rate limit", "temporar", "try again"),
     *("502", "503", "504", "429", "flak"),
 )
-# What got one agent past a check is no advice for the next.
-_RECKLESS = (
-    "no-verify no_verify --hard no-gpg-sign insecure break-system-packages skip= --skip"
-    " -dskip .skip husky=0 lefthook=0 unauthorized=0 sslverify strict-ssl no-check-cert"
-    " trusted-host if-present passwithnotests exit-zero ignore-errors"
-).split()
 
 
 class Remedy:
@@ -65,7 +61,8 @@ class Attempt:
     @property
     def sources(self) -> list[str]:
         calls = (self.failure, *self.steps, self.retry)
-        return [text for call in calls for text in (call.command, call.path, call.detail)]
+        texts = [text for call in calls for text in (call.command, call.path, call.detail)]
+        return [*texts, without_bypass(self.retry.command)]
 
 
 def remedy(attempt: Attempt, symptom: Symptom, about_code: bool) -> Remedy | None:
@@ -78,16 +75,19 @@ def remedy(attempt: Attempt, symptom: Symptom, about_code: bool) -> Remedy | Non
     again = next((step for step in retried if step.text == failed.text), None) or next(
         (step for step in retried if redoes(step, failed, error)), None
     )
-    if not again or (_is_reckless(again) and not _is_reckless(failed)):
+    if not again:
         return None
     changed = _correction(attempt, failed, again, symptom, about_code)
     if symptom.subject.startswith(("option:", "condition:unquoted-glob")):
         return changed  # the fault is in the command, whatever else was done
     steps = _missing_steps(attempt, again, symptom, about_code, sure=changed is None)
-    if any(map(_is_reckless, steps)):
-        return None
     if not steps:
         return changed
+    if not is_something_missing(symptom.line):
+        # `createdb` cured it only because `dropdb` came first.
+        between = [step for call in attempt.steps for step in shell.parse(call.command)]
+        risky = [s for s in between if s not in steps and _is_quotable(s.text) and of_line(s.text)]
+        steps = [*risky[-MAX_STEPS:], *steps]
     first = f"Run {' and '.join(f'`{step.text}`' for step in steps)} first."
     key = " && ".join(" ".join(step.words) for step in steps)
     return (
@@ -126,8 +126,11 @@ def _correction(
     if attempt.edited and not symptom.is_setup and not _mentions(symptom, added + dropped):
         return None
     key = " ".join(added) or f"without {' '.join(dropped)}"
-    if _is_quotable(again.text):
-        return Remedy(f"Run `{again.text}` instead.", key)
+    # A check that the failing command happened to skip is no part of the fix.
+    is_carried = without_bypass(" ".join(added)) == " ".join(added)
+    corrected = without_bypass(again.text) if is_carried else again.text
+    if _is_quotable(corrected):
+        return Remedy(f"Run `{corrected}` instead.", key)
     new, old = " ".join(added), " ".join(dropped)
     if not _is_quotable(new + old):
         return None
@@ -215,13 +218,6 @@ def _is_transient(symptom: Symptom) -> bool:
     return symptom.subject == "condition:dns" or any(
         map(symptom.line.lower().__contains__, _TRANSIENT)
     )
-
-
-def _is_reckless(step: Step) -> bool:
-    forced = step.program == "git" and "push" in step.args and {"-f", "--force"} & set(step.flags)
-    settings = [*step.variables, *(arg for arg in step.args if " " not in arg)]
-    lax = any(sign in word.lower() for word in settings for sign in _RECKLESS)
-    return bool(forced) or lax or "777" in step.args or " -x test" in step.text
 
 
 def _is_quotable(text: str) -> bool:

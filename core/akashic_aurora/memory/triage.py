@@ -15,7 +15,7 @@ from akashic_aurora.memory.lesson import MAX_REFUTATIONS, Lesson
 from akashic_aurora.memory.staleness import staleness
 from akashic_aurora.memory.topics import Profile
 
-Problem = Literal["harmful", "contradictory", "stale", "duplicate", "no-return"]
+Problem = Literal["held", "harmful", "contradictory", "stale", "duplicate", "no-return"]
 IDLE_SHOWINGS = 5
 # A measured effect this large is a return, even for a lesson that was never credited.
 WORTHWHILE = 0.05
@@ -32,9 +32,11 @@ class Item:
     reason: str
     others: list[str]
     command: str
+    # Of a held lesson, for a person to judge.
+    fix: str = ""
 
 
-def items(store: Store) -> Iterator[Item]:
+def items(store: Store, *, for_person: bool) -> Iterator[Item]:
     """The gravest first."""
     examined = catalog.select(
         store.index,
@@ -42,12 +44,23 @@ def items(store: Store) -> Iterator[Item]:
                AND kind != 'decision' ORDER BY surfaced DESC, number DESC LIMIT ?)""",
         EXAMINED,
     )
+    examined = [entry for entry in examined if not entry.lesson.held]
     profiles = [*map(Profile, examined)]
+    yield from _held(store, for_person)
     yield from _harmful(store)
     yield from _contradictory(profiles)
     yield from _stale(store, [entry.lesson for entry in examined])
     yield from _duplicate(profiles)
     yield from _idle(store)
+
+
+def _held(store: Store, for_person: bool) -> Iterator[Item]:
+    """A model is told that they wait, and nothing of what they say."""
+    for lesson in catalog.held(store.index):
+        reason = f"no agent gets it until a person accepts it, as {lesson.held}"
+        command = shlex.join(["aurora", "accept", lesson.id])
+        trigger, fix = (lesson.headline, lesson.fix) if for_person else ("", "")
+        yield Item("held", lesson.id, trigger, reason, [], command, fix)
 
 
 def _harmful(store: Store) -> Iterator[Item]:

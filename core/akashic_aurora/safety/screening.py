@@ -66,10 +66,11 @@ def screen_mail(store: Store, messages: list[Message]) -> list[Message]:
 
 
 def screen_lessons(store: Store, matches: list[Match]) -> list[Match]:
-    """Less those from elsewhere that the gate does not accept. Accepting one lets it through."""
+    """Less those that are held, and those from elsewhere that the gate does not accept."""
     return [
         match
         for match in matches
         if match.lesson.is_trusted
         or screen_input(store, match.lesson.text, f"lesson {match.lesson.id}").verdict == ACCEPT
+        if not match.lesson.held
     ]

@@ -117,7 +117,7 @@ class Lessons(Kind):
         fields = {name: value for name, value in ({"id": sheet.id} | values).items() if value}
         fields.pop(RETIRED, None)
         if entry and not is_reworded:
-            fields = entry.lesson.portable
+            fields = entry.lesson.portable | {"writer": entry.lesson.writer}
         elif _own(values) not in self.past(sheet.id).versions[OWN]:
             fields["origin"] = self.shelf.origin
         events = [authoring.version(self.store, fields, entry)]

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from akashic_aurora.fleet.chat import Chat
 from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.text import count, gist, shorten
+from akashic_aurora.foundation.text import clean, count, gist, shorten
 from akashic_aurora.memory import catalog, merging, topics
 from akashic_aurora.memory import triage as queue
 from akashic_aurora.memory.coverage import Coverage
@@ -16,6 +16,7 @@ from akashic_aurora.memory.lesson import DECISION, NOTES
 from akashic_aurora.memory.topics import Profile
 from akashic_aurora.verbs import arguments
 from akashic_aurora.verbs.context import Agent, Context, Result
+from akashic_aurora.verbs.readers import is_person
 from akashic_aurora.verbs.views import find
 
 LISTED = 20
@@ -34,9 +35,12 @@ class Triage(Result):
         for item in self.items:
             lines += [
                 f"{item.problem}: {item.id}  {gist(item.trigger, 100)}",
+                *(f"    | {line}" for line in clean(item.fix).splitlines()),
                 f"    {item.reason}",
                 f"    $ {item.command}",
             ]
+            if item.problem == "held":
+                lines[-1] += f"    # or: aurora retire {item.id}"
         if rest := sum(self.counts.values()) - len(self.items):
             lines.append(f"{rest:,} more: raise --limit to see them.")
         lines = lines or ["No lesson needs attention."]
@@ -53,12 +57,12 @@ def triage(
 ) -> Triage:
     """List the lessons that need attention, each with the command that resolves it.
 
-    They are the ones that the holdout found harmful, that contradict another, are stale or
-    duplicated, or were shown five times or more with no return.
+    They are the ones that are held as risky, that the holdout found harmful, that contradict
+    another, are stale or duplicated, or were shown five times or more with no return.
     """
     limit = arguments.limit(limit)
     store, listed, counts = context.settled_store(), [], Counter[str]()
-    for item in queue.items(store):
+    for item in queue.items(store, for_person=is_person(context)):
         counts[item.problem] += 1
         if counts[item.problem] <= limit:
             listed.append(item)
@@ -165,7 +169,7 @@ def _chosen(context: Context, ids: list[str] | None) -> list[catalog.Entry]:
         named = {entry.lesson.id: entry for entry in (find(context.store, each) for each in ids)}
         return [e for e in named.values() if e.active and e.lesson.kind != DECISION]
     entries = catalog.select(context.store.index, "WHERE active AND kind != ?", DECISION)
-    return [entry for entry in entries if not entry.lesson.source.startswith(NOTES)]
+    return [e for e in entries if not (e.lesson.source.startswith(NOTES) or e.lesson.held)]
 
 
 def _reword(context: Context, plan: merging.Plan, coverage: Coverage, chat: Chat) -> None:

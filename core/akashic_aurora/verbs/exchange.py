@@ -14,6 +14,7 @@ from akashic_aurora.foundation.text import count
 from akashic_aurora.memory import catalog, sources
 from akashic_aurora.memory.importing import Tally, import_records
 from akashic_aurora.verbs.context import Agent, Context, Result
+from akashic_aurora.verbs.readers import writer
 
 
 @dataclass
@@ -47,9 +48,8 @@ def import_lessons(
     8,000 characters in a field.
     """
     try:
-        return Imported(
-            **vars(import_records(context.store, _records(context, file), context.agent(agent)))
-        )
+        records, author = _records(context, file), context.agent(agent)
+        return Imported(**vars(import_records(context.store, records, author, writer(context))))
     except ValueError as error:
         raise AuroraError(f"{error}; nothing was imported") from None
 

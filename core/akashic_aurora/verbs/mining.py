@@ -36,6 +36,7 @@ class Mined(Result):
     sightings: int = 0
     broken_lines: int = 0
     unknown_rows: int = 0
+    held: int = 0
     most_repeated: list[Repeat] = field(default_factory=list)
 
     def text(self) -> str:
@@ -49,6 +50,8 @@ class Mined(Result):
         if self.broken_lines or self.unknown_rows:
             skipped = count(self.broken_lines, "broken line"), count(self.unknown_rows, "row")
             lines.append("Skipped {} and {} of unknown kinds.".format(*skipped))
+        if self.held:
+            lines.append(f"Held as risky until you accept them: {self.held}. See `aurora triage`.")
         for each in self.most_repeated:
             lines += [
                 "",
@@ -90,6 +93,7 @@ def mine(
             result.unknown_rows += transcript.unknown
     store.index.catch_up()
     result.sessions, result.lessons = len(sessions), catalog.sizes(store.index)[0] - before
+    result.held = len(catalog.held(store.index))
     result.most_repeated = _most_repeated(store) if result.sightings else []
     return result
 
@@ -123,9 +127,9 @@ def _mine_file(
 def _most_repeated(store: Store) -> list[Repeat]:
     entries = catalog.select(
         store.index,
-        """JOIN (SELECT lesson AS id, count(DISTINCT session) AS times, max(remedy != '') AS told
+        f"""JOIN (SELECT lesson AS id, count(DISTINCT session) AS times, max(remedy != '') AS told
                  FROM sightings GROUP BY 1) USING (id)
-           WHERE active ORDER BY times DESC, told DESC, time DESC LIMIT ?""",
+           WHERE active AND NOT {catalog.HELD} ORDER BY times DESC, told DESC, time DESC LIMIT ?""",
         TOP,
     )
     lessons = (entry.lesson for entry in entries)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from akashic_aurora.coordination import callers
+from akashic_aurora.memory.lesson import MODEL, PERSON
 from akashic_aurora.verbs.context import Context
 
 T = TypeVar("T")
@@ -16,6 +17,10 @@ ROOM = 24_000
 def is_person(context: Context) -> bool:
     """Whether this is a terminal, and neither MCP nor an agent's shell."""
     return context.for_person and not callers.in_harness()
+
+
+def writer(context: Context) -> str:
+    return PERSON if is_person(context) else MODEL
 
 
 def fitting(context: Context, items: Iterable[T]) -> list[T]:

@@ -48,7 +48,9 @@ def recall(
         entry = find(context.settled_store(), full)
         [match] = dated(context.store, [Match(entry.lesson)])
         if not _fit(context, [match]):
-            raise AuroraError(f"the input gate withholds {full}: a person can read and accept it")
+            cause = f"is held, as {entry.lesson.held}" if entry.lesson.held else ""
+            subject = f"{full} {cause}" if cause else f"the input gate withholds {full}"
+            raise AuroraError(f"{subject}: a person can read and accept it")
         into = catalog.merged_into(context.store.index, entry.lesson.id)
         return Whole.of(match, active=bool(entry.active), merged_into=into)
     if not query.strip():
@@ -57,8 +59,12 @@ def recall(
     matches = search(context.store, query, limit)
     if similar := _similar(context, query):
         matches = semantic.fused(matches, similar)
-    matches = _fit(context, dated(context.store, matches))[:limit]
-    return Found([*map(LessonView.of, matches)], page=_listing(matches) or "No lesson matches.")
+    held = sum(bool(match.lesson.held) for match in matches[:limit])
+    matches = _fit(context, dated(context.store, _unheld(matches)))[:limit]
+    page = _listing(matches) or "No lesson matches."
+    if held:
+        page += f"\nHeld for a person, and not listed: {held}. See `aurora triage`."
+    return Found([*map(LessonView.of, matches)], page=page)
 
 
 @dataclass
@@ -107,6 +113,7 @@ def recall_at(
     for match in weighed:
         passed, below = match in lessons, match.relevance < settings.floor
         why = "passed" if passed else "below the floor" if below else f"outside the top {limit}"
+        why = f"held, as {match.lesson.held}" if match.lesson.held else why
         scores = round(match.relevance, 2), round(match.lesson.record.multiplier, 2)
         reason = f"{why}: {match.reason}" + (f"; demoted as {match.stale}" if match.stale else "")
         weighings.append(Weighing(match.lesson.id, passed, *scores, reason))
@@ -165,6 +172,7 @@ def boot(
     recap = RECAP.format("\n".join(left_off)) if left_off else ""
     known = facts.brief(context.store, roster.agent, task, share)
     lead = "\n".join(filter(None, (team, recap, known)))
+    matches = _unheld(matches)
     notes = compose(_fit(context, dated(context.store, matches)), budget - len(lead) - 1)
     return Brief(
         agent=roster.agent,
@@ -204,6 +212,11 @@ def _left_off(
 def _fit(context: Context, matches: list[Match]) -> list[Match]:
     """A person sees every lesson, and a model those that the input gate lets through."""
     return matches if is_person(context) else screen_lessons(context.store, matches)
+
+
+def _unheld(matches: list[Match]) -> list[Match]:
+    """A listing may be piped to a model, so only `triage` and `recall --full` show these."""
+    return [match for match in matches if not match.lesson.held]
 
 
 def _similar(context: Context, text: str) -> list[Match]:

@@ -101,6 +101,10 @@ def promote(
         raise AuroraError(
             f"{lesson.id} is from {lesson.origin}: read it, and run `aurora accept {lesson.id}`"
         )
+    if lesson.held:
+        raise AuroraError(f"{lesson.id} is held, as {lesson.held}: see `aurora triage`")
+    if lesson.risk:
+        context.require_person("give a risky fix to every project")
     if lesson.guard:
         context.require_person("set a guard for every project")
     if not entry.active:
@@ -111,20 +115,20 @@ def promote(
 @dataclass
 class Accepted(LessonView):
     def text(self) -> str:
-        if not self.origin:
+        if not self.accepted:
             return f"{self.id} was written here, and needs no accepting."
         return f"{super().text()}\n\nAccepted as it reads above. Any edit must be accepted again."
 
 
 def accept(context: Context, id: LessonId) -> Accepted:
-    """Trust a lesson from elsewhere as it reads now, so that it may guard a command.
+    """Approve a lesson as it reads now: one that is held as risky, or one from elsewhere.
 
     Read it first, with `aurora recall --full ID`. Only a person may accept.
     """
     context.require_person("accept a lesson")
     store = context.store
     lesson = find(store, id).lesson
-    if not lesson.is_trusted:
+    if lesson.held or not lesson.is_trusted or (lesson.guard and not lesson.is_binding):
         store.commit(authoring.acceptance(store, lesson))
         lesson.accepted = True
     return Accepted.of(Match(lesson))

@@ -31,6 +31,7 @@ class LessonView(Result):
     source: str
     origin: str
     accepted: bool
+    held: str
     guard: bool
     merges: list[str]
     learned: str
@@ -48,7 +49,7 @@ class LessonView(Result):
     @classmethod
     def of(cls, match: Match, **extra: Any) -> Self:
         lesson = match.lesson
-        extra |= {"stale": match.stale, "contradicts": match.contradicts}
+        extra |= {"stale": match.stale, "contradicts": match.contradicts, "held": lesson.held}
         measured = lesson.record.effect
         record = vars(lesson.record) | {"effect": measured and round(measured, 4)}
         known: dict[str, Any] = vars(lesson) | record | {"learned": clock.iso(lesson.time)} | extra
@@ -58,7 +59,7 @@ class LessonView(Result):
         lines = []
         for name, value in vars(self).items():
             shown = ", ".join(value) if isinstance(value, list) else str(value)
-            if shown and value is not None and (self.origin or name != "accepted"):
+            if shown and value is not None and (self.origin or self.accepted or name != "accepted"):
                 lines.append(f"{name:<9} " + shown.replace("\n", "\n" + " " * 10))
         return "\n".join(lines)
 

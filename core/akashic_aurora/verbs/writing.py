@@ -7,11 +7,13 @@ from typing import Annotated, Any, Literal
 
 from akashic_aurora.foundation.actions import admit
 from akashic_aurora.foundation.errors import AuroraError, UsageError
+from akashic_aurora.foundation.risk.effects import IN_DOUBT
 from akashic_aurora.foundation.text import gist
 from akashic_aurora.memory import authoring, catalog
 from akashic_aurora.memory.cues import Cues
 from akashic_aurora.memory.lesson import DECISION, NOTES, Lesson
 from akashic_aurora.verbs.context import Agent, Context, Result
+from akashic_aurora.verbs.readers import writer
 from akashic_aurora.verbs.views import find
 
 LessonId = Annotated[str, "The lesson's id, as in `(source: ID)`, or its name."]
@@ -45,7 +47,7 @@ def learn(
     path: Annotated[list[str] | None, "A glob of the files that it applies to."] = None,
     tag: Annotated[list[str] | None, "A category."] = None,
     task: Annotated[str, "The id of the task that it belongs to."] = "",
-    guard: Annotated[bool, "Deny its command once in each session, until that succeeds."] = False,
+    guard: Annotated[bool, "Deny its command once in each session."] = False,
 ) -> Learned:
     """Record a lesson for the next agent that meets the same thing."""
     for option, value in (("experiment", experiment), ("tried", tried), ("result", result)):
@@ -93,13 +95,14 @@ def note(
 
 
 def _store(context: Context, given: dict[str, Any]) -> Learned:
-    lesson, store = Lesson(authoring.checked(given)), context.store
+    lesson, store = Lesson(authoring.checked(given) | {"writer": writer(context)}), context.store
     _check_guard(lesson)
     with store.deciding():
         previous = catalog.get(store.index, lesson.id)
         merged = catalog.merged_into(store.index, lesson.id)
         similar = authoring.near_duplicates(store, lesson)
         store.commit(authoring.version(store, lesson.fields, previous))
+    _warn_if_held(context, lesson.id)
     if merged:
         context.warn(
             f"its earlier text lives on in {merged}: if that is wrong, `aurora retire {merged}`"
@@ -141,8 +144,21 @@ def edit(
         fields = authoring.checked(entry.lesson.portable | changes | {"author": author})
         _check_guard(Lesson(fields))
         fields |= {"merges": entry.lesson.merges} if entry.lesson.merges else {}
+        # Bringing a lesson back, or tagging it, is no word on its fix.
+        is_approved = "fix" in changes or entry.lesson.is_own_word or not entry.lesson.risk
+        is_reworded = Lesson(fields).digest != entry.lesson.digest
+        fields["writer"] = writer(context) if is_approved and is_reworded else entry.lesson.writer
+        if entry.lesson.held and not is_approved:
+            fields["effect_seen"] = entry.lesson.fields.get("effect_seen") or IN_DOUBT
         store.commit(authoring.version(store, fields, entry))
+    _warn_if_held(context, id)
     return Learned(id, True, [])
+
+
+def _warn_if_held(context: Context, id: str) -> None:
+    entry = catalog.get(context.store.index, id)
+    if entry and entry.lesson.held:
+        context.warn(f"no agent gets {id} until a person accepts it, as {entry.lesson.held}")
 
 
 def _check_guard(lesson: Lesson) -> None:

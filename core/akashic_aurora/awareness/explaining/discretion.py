@@ -13,6 +13,7 @@ from akashic_aurora.foundation.store import Store
 from akashic_aurora.memory import catalog
 from akashic_aurora.memory.erasure import LABELS, LESSON_EVENTS, PROSE
 from akashic_aurora.memory.lesson import Lesson
+from akashic_aurora.memory.risky_fixes import risk
 from akashic_aurora.safety import audit, input_gate
 from akashic_aurora.safety.charter import Charter
 from akashic_aurora.safety.judging import ACCEPT, INPUT, REJECT, Judgement
@@ -56,7 +57,11 @@ class Discretion:
         return event.with_data(data | checked | judged)
 
     def admits(self, lesson: Lesson) -> bool:
-        if self.for_person or lesson.is_trusted:
+        if self.for_person:
+            return True
+        if not (lesson.accepted or lesson.is_own_word) and risk(lesson):
+            return False
+        if lesson.is_trusted:
             return True
         return self._screened(lesson.text, f"lesson {lesson.id}").verdict == ACCEPT
 

@@ -41,6 +41,7 @@ ALLOWED = {
     "edit": "id trigger fix command error path tag",
     "recall-feedback": "id useful noise",
     "retire": "id reason",
+    "accept": "id",
     "curate": "ids apply undo",
     "bus send": "text to reply_to",
     "page": "clear",

@@ -48,6 +48,10 @@ function choices(lesson) {
   if (lesson.merged_into) return null;
   if (!lesson.active) return form([], { "Bring back": doing("edit", { id }, `${id} is back.`) });
   const undo = doing("curate", { undo: id }, "The merge was undone.");
+  if (lesson.held) {
+    const accept = doing("accept", { id }, "Accepted. Agents will now get it.");
+    return form([], { Accept: accept, Edit: () => edit(lesson), Retire: () => retire(id) });
+  }
   return form([], {
     Useful: doing("recall-feedback", { id, useful: true }, "Voted useful."),
     Noise: doing("recall-feedback", { id, noise: true }, "Voted noise."),

@@ -14,13 +14,14 @@ import {
   sentence,
 } from "./dom.js";
 
-const PROBLEMS = { harmful: "bad", contradictory: "warn", stale: "warn" };
+const PROBLEMS = { held: "bad", harmful: "bad", contradictory: "warn", stale: "warn" };
 
 function marks(lesson) {
   return [
     lesson.kind !== "worked" && badge(lesson.kind),
     lesson.guard && badge("guard", "info"),
     lesson.origin && badge(`from ${lesson.origin}`, "warn"),
+    lesson.held && badge("held", "bad"),
     lesson.stale && badge("stale", "warn"),
     lesson.tags?.map((tag) => badge(`#${tag}`)),
   ];
@@ -55,6 +56,7 @@ export function lessonBody(lesson) {
       Command: verbatim(lesson.command),
       Error: verbatim(lesson.error),
       Paths: lesson.paths?.join(", "),
+      Held: lesson.held && `No agent gets it until you accept it, as ${lesson.held}.`,
       Stale: lesson.stale,
       Learnt: [ago(lesson.learned), lesson.author && ` by ${lesson.author}`],
       Source: lesson.source,

@@ -20,10 +20,10 @@ export function lessons() {
 }
 
 function remedy({ problem, id, others }) {
-  const [label, onclick] =
-    problem === "duplicate"
-      ? ["Merge…", () => merge([id, ...others])]
-      : ["Retire…", () => retire(id, problem)];
+  const [label, onclick] = {
+    duplicate: ["Merge…", () => merge([id, ...others])],
+    held: ["Review…", () => openLesson(id)],
+  }[problem] ?? ["Retire…", () => retire(id, problem)];
   return h("button.small", { type: "button", "data-key": `${label} ${id}`, onclick }, label);
 }
 

@@ -1,0 +1,1 @@
+"""What a step does that a person should approve. Lessons and the tool gate share this judgement."""

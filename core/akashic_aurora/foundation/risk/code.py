@@ -1,0 +1,38 @@
+"""What a piece of SQL, a one-line program or a line of an edit does."""
+
+from __future__ import annotations
+
+import re
+
+from akashic_aurora.foundation.risk.effects import DESTROYS, DROP_TABLE, KILLS, SKIPS_CHECK
+
+_DROPS = r"(?i)\bdrop\s+(?:table|database|schema|keyspace)\b|\bdrop_?(?:all|database)\b"
+_DESTROYS = (
+    r"(?i)\b(?:drop\s+\w+|truncate\b|delete\s+from\b|update\s+\S+\s+set\b|revoke\s)"
+    r"|\b(?:rm(?:tree|dir|sync|_rf?)?|unlink\w*|remove\w*|delete\w*|destroy\w*|drop\w*|flush[ad]\w*"
+    r"|purge)\s*\(|\.(?:delete|destroy)_all\b|\brm\s+-"
+)
+_KILLS = r"(?i)\bkill\w*[\s(]|terminate\w*\s*\(|\bshutdown\b"
+# Linters spell these in many ways, but nearly all as a comment or an attribute with such a word.
+_SUPPRESSES = (
+    r"(?i)\bno(?:lint|qa|sec|sonar|check|inspection|cover)|\bno cover\b"
+    r"|(?:#|//|/\*|--|<!--|;)\s*@?[\w.-]+(?:[-: ]|: ?| \w+ )(?:file-)?"
+    r"(?:ignore|disable|skip|suppress|off\b|expect-error|exclude)"
+    r"|#!?\[(?:allow|expect|ignore)\b|\bsuppress(?:warnings|message|lint)?\s*\(|@(?:ignore|disabled)\b"
+    r"|\.(?:skip\w*|xfail|only)\b|\bx(?:it|describe|test)\(|\bas any\b"
+    r"|\b(?:verify\w*|strict\w*|rejectunauthorized)['\"]?\s*[=:]\s*false|insecureskipverify"
+    r"|['\"]\s*:\s*['\"]off['\"]|continue-on-error|allow_failure"
+)
+
+
+def of_program(text: str) -> str:
+    """The effect of a query or of inline code, or ""."""
+    for pattern, effect in ((_DROPS, DROP_TABLE), (_DESTROYS, DESTROYS), (_KILLS, KILLS)):
+        if re.search(pattern, text):
+            return effect
+    return of_addition(text)
+
+
+def of_addition(text: str) -> str:
+    """SKIPS_CHECK if text that is written into a file silences a linter, a test or a check."""
+    return SKIPS_CHECK if re.search(_SUPPRESSES, text) else ""
