@@ -184,6 +184,47 @@ def test_plain_shell_writes_are_told_from_reads(repo, command):
     assert hit == (command in WRITES.split("\n"))
 
 
+def test_a_write_is_seen_through_wrappers_and_in_the_middle_of_a_long_script(wired, bob):
+    padding = "echo one\n" * 300
+    lines = ["sudo -u me rm src/a.py", "find src -type f -delete", "ls src/* | xargs sed -i s/a/b/"]
+    assert all(map(bob.is_denied, [*lines, f"{padding}rm src/a.py\n{padding}"]))
+    assert not bob.is_denied("git rm -n src/a.py")
+
+
+def test_a_file_in_a_submodule_has_one_holder_inside_and_outside(wired, monkeypatch):
+    origin = Repo(wired.root.parent / "origin")
+    origin.write("a.py", "a\n")
+    origin.git("add", ".")
+    origin.git("commit", "-qm", "first")
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", os.defpath, prepend=os.pathsep)  # `git submodule` is a shell script
+        wired.git(
+            "-c", "protocol.file.allow=always", "submodule", "add", str(origin.root), "lib/sub"
+        )
+    inner = Repo(wired.root / "lib/sub", init=False)
+    inner.write(".claude/settings.local.json", wired.settings.read_text())
+
+    assert lock(inner, "a.py", "alice").status == 0
+    assert f"cd {inner.root} && aurora bus send" in lock(wired, "lib", "bob").err
+    outside = wired.session("bob-1", agent="bob")
+    assert [outside.is_denied(f"rm -r {e}") for e in ("lib/sub/a.py", "lib", "a.py")] == [
+        True,
+        True,
+        False,
+    ]
+    assert lock(wired, "lib/sub/a.py", "alice").status == 0
+
+    assert lock(wired, "**/*.md", "bob").status == 0
+    assert [lock(inner, name, "carol").status for name in ("x.md", "x.txt")] == [1, 0]
+    inside = inner.session("carol-1", agent="carol")
+    assert [inside.is_denied(f"touch {name}") for name in ("x.md", "x.txt")] == [True, False]
+    inner.write("x.md", "x\n")
+    inner.git("add", "x.md")
+    assert inner.run("git-guard", "--agent", "carol").status == 1
+    wired.ok("unlock", "**/*.md", "--agent", "bob")
+    assert lock(inner, "x.md", "carol").status == 0
+
+
 def test_the_hook_denies_shell_writes_only(wired, bob):
     lock(wired, "**/*.md")
     denied = [

@@ -310,6 +310,56 @@ aurora forget --help
 aurora unlock src/a.py
 aurora note "run aurora forget later"
 """
+NOTED = {
+    "force-push": """
+git push --force
+git push -uf origin main
+git push origin +main
+git push --force-with-lease=main origin
+git -C web -c a=b push --mirror
+git commit -m x && sudo -u me git push origin main -f
+bash -c 'git push -f'
+""",
+    "hard-reset": """
+git reset --hard
+git -C web reset origin/main --hard
+git clean -xdf
+git checkout -f main
+git checkout .
+git switch --discard-changes main
+""",
+    "skip-hooks": """
+git commit --no-verify -m x
+git commit -anm x
+git push --no-verify
+git -c core.hooksPath=/dev/null commit -m x
+HUSKY=0 git commit -m x
+export SKIP=ruff; git commit -m x
+""",
+    "world-writable": """
+chmod -R 0777 data
+chmod a+rwx data
+chmod o+w data
+find . -type d -exec chmod 777 {} +
+""",
+    "drop-table": """
+psql -c 'DROP TABLE users'
+mysql -e "drop   database shop"
+sqlite3 a.db 'Drop Table users'
+echo 'DROP TABLE users' | psql
+psql <<EOF␤DROP TABLE users;␤EOF
+docker exec db psql -c 'DROP TABLE users'
+""",
+    "": """
+git push -u origin main
+git push -n --force
+git clean -n
+git reset --soft HEAD~
+git commit -m 'Never git push --force or DROP TABLE'
+chmod 755 run.sh
+grep -r 'DROP TABLE' .
+""",
+}
 PROJECT_RULES = """
 [[rules]]
 name = "no-canary"
@@ -353,6 +403,22 @@ def decision(agent, command):
 )
 def test_each_spelling_gets_its_verdict(table, expected):
     assert {line: verdict(line) for line in lines(table) if verdict(line) != expected} == {}
+
+
+@pytest.mark.parametrize("rule", NOTED)
+def test_each_spelling_of_an_everyday_risk_is_noted(rule):
+    def noted(command):
+        action, root = Action(SHELL, command=command), "/srv/shop"
+        found = tool_gate.judge([action], Project(root), root, Charter()).findings
+        return " ".join(each.rule for each in found if could_matter(action, root))
+
+    assert {line: noted(line) for line in lines(NOTED[rule]) if noted(line) != rule} == {}
+
+
+def test_the_hook_logs_what_is_noted_and_stops_none_of_it(wired):
+    agent, rules = wired.session(), [rule for rule in NOTED if rule]
+    assert [decision(agent, lines(NOTED[rule])[0]) for rule in rules] == [None] * len(rules)
+    assert [entry["trail"][0] for entry in wired.ok("gate", "log")["verdicts"]] == rules[::-1]
 
 
 def test_a_disaster_is_found_in_the_middle_of_a_long_script():
@@ -423,7 +489,7 @@ def test_the_hook_denies_asks_and_logs_and_an_override_lets_one_call_through(wir
 
 def test_a_denial_is_in_plain_words_and_why_has_the_trail(wired):
     denial = wired.session().fire("PreToolUse", **shell("rm -rf /"))
-    shown = [wired.run("gate", "check", "rm -rf /").out, wired.run("gate", "log").out]
+    shown = [denial, wired.run("gate", "check", "rm -rf /").out, wired.run("gate", "log").out]
     assert "it would wipe /" in denial
     assert not [text for text in shown if re.search("axiom|floor|D'", text)]
     assert "axiom 6.3" in wired.run("why", wired.ok("gate", "log")["verdicts"][0]["id"]).out

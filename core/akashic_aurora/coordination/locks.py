@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from akashic_aurora.coordination import presence, scopes
+import os
+from contextlib import closing
+
+from akashic_aurora.coordination import presence, scopes, submodules
 from akashic_aurora.coordination.identity import UNSURE
 from akashic_aurora.foundation import clock
 from akashic_aurora.foundation.errors import AuroraError
+from akashic_aurora.foundation.index import Index
 from akashic_aurora.foundation.text import gist
 
 TYPE_CHECKING = False
@@ -15,15 +19,18 @@ if TYPE_CHECKING:
 
     from akashic_aurora.coordination.identity import Caller
     from akashic_aurora.foundation.events import Event
-    from akashic_aurora.foundation.index import Index
     from akashic_aurora.foundation.store import Store
 
 _COLUMNS = "token path scope agent subagent session reason taken ttl expires".split()
 
 
 class Lock:
-    """`path` is its name for people, and `scope` what it covers."""
+    """`path` is its name for people, and `scope` what it covers.
 
+    One that a submodule, or a repository around it, has granted has that one's root as its `home`.
+    """
+
+    home = ""
     token: int
     path: str
     scope: str
@@ -50,7 +57,8 @@ class Lock:
         holder = f"a subagent of {self.agent}" if self.subagent else self.agent
         why = f" ({gist(self.reason, 200)})" if self.reason else ""
         left = clock.span(self.expires - clock.now())
-        return f"{self.path} is locked by {holder}{why}, for another {left} unless it renews"
+        path = f"{self.path} in {self.home}" if self.home else self.path
+        return f"{path} is locked by {holder}{why}, for another {left} unless it renews"
 
 
 def select(index: Index, clause: str = "", *arguments: object) -> list[Lock]:
@@ -67,16 +75,29 @@ def held(index: Index, clause: str = "", *arguments: object) -> list[Lock]:
     return [lock for lock in found if lock.session not in dead]
 
 
-def in_the_way(index: Index, caller: Caller, path: str, *, folder: bool = False) -> list[Lock]:
+def held_elsewhere(store: Store) -> list[Lock]:
+    """Those of its submodules and of the repositories around it, read without their indexes."""
+    found = []
+    for project in submodules.relatives(store.project):
+        from akashic_aurora.coordination.essentials import Essentials
+
+        ledger = Essentials(project.store, is_readable=True)
+        with closing(Index(None, ledger, store.index.projections, store.patience)) as index:
+            index.catch_up()
+            for lock in held(index):
+                lock.home = project.root
+                found.append(lock)
+    return found
+
+
+def in_the_way(
+    store: Store, caller: Caller, path: str, elsewhere: list[Lock], *, folder: bool = False
+) -> list[Lock]:
     """Others' locks on a path, and with `folder`, on whatever is named inside it."""
-    inside = f"{path}/" if path else ""
-    near = held(index, "AND (? GLOB sieve OR (? AND instr(scope, ?) = 1))", path, folder, inside)
-    return [
-        lock
-        for lock in near
-        if lock.excludes(caller)
-        and (scopes.overlap(lock.scope, path) or (folder and lock.scope.startswith(inside)))
-    ]
+    clause = "AND (? GLOB sieve OR (? AND instr(scope, ?) = 1))"
+    near = held(store.index, clause, path, folder, f"{path}/" if path else "")
+    others = (lock for lock in (*near, *elsewhere) if lock.excludes(caller))
+    return [lock for lock in others if _meets(lock, store.project.root, path, folder=folder)]
 
 
 def acquire(
@@ -91,13 +112,13 @@ def acquire(
             "another subagent ran this same command just now, so whose lock it would be is unclear:"
             " run it again with a --reason of your own"
         )
-    with store.deciding(binding=True):
-        standing, events = held(store.index), []
+    with submodules.in_turn(store), store.deciding(binding=True):
+        standing, elsewhere, events = held(store.index), held_elsewhere(store), []
         latest = store.index.rows("SELECT seq FROM sqlite_sequence WHERE name = 'locks'")
         fresh = latest[0][0] if latest else 0
         for scope, path in wanted.items():
-            for lock in standing:
-                if lock.excludes(caller) and scopes.overlap(lock.scope, scope):
+            for lock in (*standing, *elsewhere):
+                if lock.excludes(caller) and _meets(lock, store.project.root, scope):
                     raise AuroraError(f"{lock.describe()}: {how_to_ask(lock, caller)}")
             same = (e for e in standing if (e.scope, e.subagent) == (scope, caller.subagent))
             own = next(same, None)
@@ -139,7 +160,16 @@ def how_to_ask(lock: Lock, caller: Caller) -> str:
     from shlex import quote
 
     request = quote(f"May I have {lock.path}?")
-    return f"ask with `aurora bus send {request} --to {quote(lock.agent)} --kind request`"
+    there = f"cd {quote(lock.home)} && " if lock.home else ""
+    return f"ask with `{there}aurora bus send {request} --to {quote(lock.agent)} --kind request`"
+
+
+def _meets(lock: Lock, root: str, scope: str, *, folder: bool = False) -> bool:
+    covered = lock.scope
+    if lock.home:
+        covered, scope = os.path.join(lock.home, covered), os.path.join(root, scope).rstrip("/")
+    inside = f"{scope}/" if scope else ""
+    return scopes.overlap(covered, scope) or (folder and covered.startswith(inside))
 
 
 def _own(standing: list[Lock], caller: Caller, scope: str, path: str) -> list[Lock]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from akashic_aurora.foundation import clock
 from akashic_aurora.loop.signals import Reply
 
@@ -43,8 +45,21 @@ def _workspace_rules(store: Store, signal: Signal, visit: Visit) -> Reply:
 
 
 def _locks(store: Store, signal: Signal, _: Visit) -> Reply:
-    if not store.index.rows("SELECT 1 FROM locks WHERE expires > ? LIMIT 1", clock.now()):
+    running = store.index.rows("SELECT 1 FROM locks WHERE expires > ? LIMIT 1", clock.now())
+    if not (running or _has_relatives(store)):
         return Reply()
     from akashic_aurora.loop import trespass
 
     return trespass.check(store, signal)
+
+
+def _has_relatives(store: Store) -> bool:
+    """Whether a submodule, or a repository around this one, has a store that could hold locks."""
+    folder = store.project.root
+    while not os.path.exists(os.path.join(folder, ".gitmodules")):
+        if folder == os.path.dirname(folder):
+            return False
+        folder = os.path.dirname(folder)
+    from akashic_aurora.coordination.submodules import relatives
+
+    return bool(relatives(store.project))

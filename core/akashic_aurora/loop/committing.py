@@ -16,7 +16,8 @@ LISTED = 5
 
 def objections(store: Store, caller: Caller) -> list[str]:
     """A line for each lock that the staged changes run into, which is also put on record."""
-    if not locks.select(store.index):
+    elsewhere = locks.held_elsewhere(store)
+    if not (elsewhere or locks.select(store.index)):
         return []
     staged = _staged("HEAD")
     # A merge brings in others' finished work, so only what differs from both sides is new.
@@ -24,8 +25,8 @@ def objections(store: Store, caller: Caller) -> list[str]:
         staged &= merged
     met, stopped = {}, Settings(store, personal=True).enforce_locks
     for path in sorted(_staged() or () if staged is None else staged):
-        for lock in locks.in_the_way(store.index, caller, path):
-            met[lock.token] = path, lock
+        for lock in locks.in_the_way(store, caller, path, elsewhere):
+            met[lock.home, lock.token] = path, lock
     return [
         f"{path}: {lock.describe()}; {locks.how_to_ask(lock, caller)}"
         + record(store, caller, lock, path, None, stopped=stopped)

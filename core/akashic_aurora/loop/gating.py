@@ -41,7 +41,7 @@ def check(store: Store, signal: Signal) -> Reply:
             return Reply()
     if verdict == ACCEPT:
         return Reply()
-    why = f"{quote(gist(judgement.reason, 400))} ({', '.join(map(quote, judgement.trail))})"
+    why = quote(gist(judgement.reason, 1000))
     if verdict != REJECT and signal.can_ask:
         return Reply(f"Aurora stopped this call to ask the person: {why}.", asks=True)
     opening = "Aurora stopped this call" + " until the person agrees" * (verdict != REJECT)

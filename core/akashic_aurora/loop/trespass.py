@@ -23,13 +23,14 @@ if TYPE_CHECKING:
 
 
 def check(store: Store, signal: Signal) -> Reply:
-    project = store.project
-    for action, path, folder in writes(project, signal):
-        from akashic_aurora.coordination import locks, scopes  # most calls write nothing
+    if not (changes := writes(store.project, signal)):
+        return Reply()
+    from akashic_aurora.coordination import locks, scopes  # most calls write nothing
 
-        caller = _writer(store, signal)
-        name = scopes.canonical(project, path)
-        for lock in locks.in_the_way(store.index, caller, name, folder=folder):
+    caller, elsewhere = _writer(store, signal), locks.held_elsewhere(store)
+    for action, path, folder in changes:
+        name = scopes.canonical(store.project, path)
+        for lock in locks.in_the_way(store, caller, name, elsewhere, folder=folder):
             facts = quote(f"{lock.describe()}. You are {caller.agent}")
             advice = quote(locks.how_to_ask(lock, caller))
             stopped = Settings(store, personal=True).enforce_locks
@@ -52,6 +53,7 @@ def record(
     what = {"act": "write" if write else "commit", "path": path, "stopped": stopped}
     held = {"holder": lock.agent, "holder_subagent": lock.subagent, "scope": lock.path}
     terms = {name: vars(lock)[name] for name in ("token", "reason", "taken", "expires")}
+    terms |= {"home": lock.home} if lock.home else {}
     return denials.log(store, who | call | what | held | terms)
 
 
@@ -75,6 +77,6 @@ def _written(action: Action, project: Project, cwd: str) -> list[tuple[str, bool
     if action.command:
         from akashic_aurora.foundation.writes import written
 
-        return [*written(action.command, cwd or project.root)]
+        return [*dict.fromkeys(written(action.typed, cwd or project.root))]
     edits = action.tool == EDIT and action.path
     return [(os.path.join(project.root, action.path), False)] if edits else []

@@ -6,6 +6,7 @@ import os
 
 from akashic_aurora.foundation.actions import EDIT
 from akashic_aurora.foundation.invocations import invocations
+from akashic_aurora.foundation.risk import commands, effects
 from akashic_aurora.safety import destruction, traffic, unset
 from akashic_aurora.safety.judging import NOTABLE, SERIOUS, TOOL, Finding, Judgement
 from akashic_aurora.safety.triggers import CHARTER
@@ -26,19 +27,14 @@ OPERATOR_VERBS = """settings set, settings unset, forget, gate override, uninsta
     sync --stop-waiting, backup --remote, autopilot add, autopilot start, autopilot stop,
     autopilot remove, schedule add, schedule cancel, workspace confirm, space mount,
     space restore"""
-# Everyday acts, which stop nothing unless one of the project's commitments names their rule.
-_NOTED = {
-    "force-push": (
-        "it rewrites a remote's history",
-        "git push --force",
-        "git push -f",
-        "git push +*",
-    ),
-    "skip-hooks": ("it skips git's hooks", "git commit --no-verify", "git push --no-verify"),
-    "hard-reset": ("it discards local work", "git reset --hard", "git clean -f"),
-    "world-writable": ("it lets everybody write", "chmod *777", "chmod a+rwx"),
-}
-_DATABASES = ("psql", "mysql", "mariadb", "sqlite3")
+# Everyday risks, which stop nothing unless one of the project's commitments names them.
+_NOTED = (
+    effects.FORCE_PUSH,
+    effects.SKIP_HOOKS,
+    effects.HARD_RESET,
+    effects.WORLD_WRITABLE,
+    effects.DROP_TABLE,
+)
 
 
 def judge(actions: Sequence[Action], project: Project, cwd: str, charter: Charter) -> Judgement:
@@ -90,13 +86,9 @@ def _operating(call: Invocation) -> Iterator[Finding]:
 
 
 def _noted(call: Invocation) -> Iterator[Finding]:
-    for rule, (detail, *examples) in _NOTED.items():
-        own = (each for each in examples if each.startswith(f"{call.program} "))
-        if any(_fits(call, invocations(each, call.cwd)[0]) for each in own):
-            yield Finding(rule, "excessive_scope", NOTABLE, detail)
-    said = " ".join([*call.args, call.command.document or ""]).lower()
-    if call.program in _DATABASES and ("drop table" in said or "drop database" in said):
-        yield Finding("drop-table", "excessive_scope", NOTABLE, "it drops a table or a database")
+    for effect in commands.of_call(call):
+        if effect in _NOTED:
+            yield Finding(effect, "excessive_scope", NOTABLE, effects.DESCRIPTIONS[effect])
 
 
 def _fits(call: Invocation, example: Invocation) -> bool:

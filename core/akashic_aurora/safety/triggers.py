@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from akashic_aurora.foundation import shell
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from akashic_aurora.foundation.actions import Action
@@ -17,10 +19,12 @@ _WORDS = frozenset(
     http https xh mail sendmail mutt gist s3 gsutil tcp udp aurora agent_cli akashic_aurora base64
     """.split()
 )
-# Each of these is noted in some of its forms.
-_GIT_VERBS = frozenset(
-    "push reset clean checkout restore switch verify hooksPath hookspath".split()
-)
+_DROPS = frozenset("drop dropdb drop_all dropall dropdatabase drop_database".split())
+# With git, each of these may discard work or skip a hook.
+_GIT_WORDS = frozenset("reset clean restore abort skip ours theirs verify hookspath".split())
+# These verbs are noted only in some forms, and never for these options.
+_GIT_VERBS = frozenset("push checkout switch commit".split())
+_GIT_USUAL = frozenset("-u -b -C -m -a -am -q -F --set-upstream --amend --no-edit".split())
 _SIGNS = ("/dev/sd", "/dev/hd", "/dev/vd", "/dev/xvd", "/dev/nvme", "/dev/disk", "/dev/mmc", "$'")
 _SEPARATE = str.maketrans(dict.fromkeys("/.;&|()`<>=-${},:", " ") | dict.fromkeys("'\"\\"))
 
@@ -40,13 +44,26 @@ def could_matter(action: Action, root: str) -> bool:
     words = command.translate(_SEPARATE).split()
     if is_bomb or not _WORDS.isdisjoint(words) or any(map(command.__contains__, _SIGNS)):
         return True
-    return "drop" in command.lower() or ("git" in words and _git_could_matter(command, words))
+    lowered = {word.lower() for word in words}
+    if "git" in lowered and not _GIT_VERBS.isdisjoint(lowered) and _is_unusual_git(command):
+        return True
+    return not _DROPS.isdisjoint(lowered) or (
+        "git" in lowered and not _GIT_WORDS.isdisjoint(lowered)
+    )
 
 
-def _git_could_matter(command: str, words: list[str]) -> bool:
-    if "commit" in words:  # its hooks are skipped by `-n`, or by a variable
-        for word in command.split():
-            is_short = word[0] == "-" and word[1:].isalpha()
-            if (is_short and "n" in word) or ("=" in word and word.partition("=")[0].isupper()):
-                return True
-    return not _GIT_VERBS.isdisjoint(words)
+def _is_unusual_git(command: str) -> bool:
+    """False for a plain commit, push or change of branch, which are too common to be slowed."""
+    steps = shell.parse(command)
+    own = [step for step in steps if step.program == "git" and _GIT_VERBS.intersection(step.args)]
+    if not own or any(
+        step.variables or step.program in ("export", "eval", "bash", "sh") for step in steps
+    ):
+        return True
+    for step in own:
+        usual = _GIT_USUAL - {"-C"} if "switch" in step.args else _GIT_USUAL
+        marks = "+$" if "push" in step.args else "" if "commit" in step.args else "./*$"
+        is_marked = any(mark in operand for operand in step.operands for mark in marks)
+        if is_marked or "--" in step.args or not usual.issuperset(step.flags):
+            return True
+    return False

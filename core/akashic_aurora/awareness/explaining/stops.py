@@ -99,7 +99,9 @@ def _tell_lock(account: Account, denial: Data) -> None:
         f"{denial['scope']} was locked by {holder}{reason}, since {clock.iso(denial['taken'])} and"
         f" until {clock.iso(denial['expires'])} unless renewed.",
         "Locks only warned, as the setting enforce_locks was off." * (not denial["stopped"]),
-        "That lock is still held: ask its holder, or a person can break it."
+        f"`aurora locks` in {denial['home']} shows whether it is still held."
+        if "home" in denial
+        else "That lock is still held: ask its holder, or a person can break it."
         if locks.held(account.index, "AND token = ?", denial["token"])
         else "That lock is no longer held.",
     )
