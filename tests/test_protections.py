@@ -9,6 +9,7 @@ import subprocess
 from contextlib import ExitStack, closing
 
 import pytest
+from support.resident import ResidentSession, Server
 from support.session import shell, tool
 
 from akashic_aurora.coordination import essentials, locks
@@ -146,6 +147,19 @@ def test_an_agent_keeps_its_locks_over_a_clear_that_meets_the_fault(wired, spoil
     wired.ok("status")
     assert after.may_edit("a.py")
     assert not wired.session("other").may_edit("a.py")
+
+
+@pytest.mark.parametrize("kind", ["corrupt", "suspended", "busy"])
+def test_resident_hooks_check_as_cold_ones_do(wired, spoil, kind):
+    wired.ok("init", "--harness", "claude-code", "--transport", "resident")
+    with closing(Server(wired)) as server:
+        holder, other = (ResidentSession(wired, server, name) for name in ("holder", "other"))
+        holder.ok("lock", "a.py")
+        assert holder.may_edit("a.py")
+        spoil(kind)
+        assert other.is_denied(WIPE)
+        assert not other.may_edit("a.py")
+        assert holder.may_edit("a.py")
 
 
 @pytest.mark.parametrize("kind", ["full", "corrupt", "suspended"])

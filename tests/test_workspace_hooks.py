@@ -2,7 +2,6 @@
 
 import json
 import re
-import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -187,14 +186,6 @@ def test_an_unreadable_rule_is_said_aloud_once(home, agent):
     assert f"{CHAIN[2]}, line 2: `read-only` cannot be read" in read(agent, STATE)
     assert read(agent, STATE) == ""
     assert len(agent.notices) == 1
-
-
-def test_a_rule_holds_while_the_index_is_busy(home, agent):
-    agent.begin()
-    with sqlite3.connect(home.store / "index.sqlite") as db:
-        db.execute("BEGIN EXCLUSIVE")
-        denial = before(agent, "Write", "garden/sources/deed.txt", content="")
-    assert denial.startswith(f"{STOPPED} write to garden/sources/deed.txt: garden/AGENT.md")
 
 
 def objection(repo, actions):

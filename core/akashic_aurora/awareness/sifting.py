@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import heapq
-import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
 
 from akashic_aurora.foundation import clock
 from akashic_aurora.foundation.errors import StalePositionError
@@ -57,12 +55,12 @@ def events_with(content: bytes, signs: Iterable[bytes]) -> Iterator[Event]:
 
 def contents(segments: Sequence[Segment]) -> Iterator[tuple[Segment, bytes]]:
     """Each segment with its lines. Most searches end in the first, so that is read alone."""
-    yield from ((segment, _content(segment)) for segment in segments[:1])
+    yield from ((segment, segment.content()) for segment in segments[:1])
     with ThreadPoolExecutor(READ_AHEAD) as pool:
-        reading = deque(pool.submit(_content, each) for each in segments[1 : 1 + READ_AHEAD])
+        reading = deque(pool.submit(each.content) for each in segments[1 : 1 + READ_AHEAD])
         for place, segment in enumerate(segments[1:], 1 + READ_AHEAD):
             content = reading.popleft().result()
-            reading.extend(pool.submit(_content, each) for each in segments[place : place + 1])
+            reading.extend(pool.submit(each.content) for each in segments[place : place + 1])
             yield segment, content
 
 
@@ -76,17 +74,6 @@ def backwards(store: Store, since: int = 0, last: int = FOREVER) -> Iterator[tup
         head = content[: content.find(b"\n", max(content.find(own), 0)) + 1] if since else b""
         if any(event.time + LATENESS < since for event in events_with(head, [own])):
             return
-
-
-def _content(segment: Segment) -> bytes:
-    try:
-        if segment.packed:
-            with suppress(zlib.error):  # in one call it takes half the time; `read` names a fault
-                return zlib.decompress(Path(segment.path).read_bytes(), 31, TRANSACTION_BYTES)
-        return segment.read()
-    except FileNotFoundError:  # it was packed or rewritten under us
-        anew = (each for each in list_segments(segment.folder) if each.number == segment.number)
-        return b"".join(each.read() for each in anew)
 
 
 class Sieve(FileLedger):

@@ -58,7 +58,7 @@ class Lasting:
         barest = self._barest(event)
         if barest is event:
             return event
-        return Event(event.id, event.kind, event.time, event.origin, barest.data, event.supersedes)
+        return event.with_data(barest.data)
 
     def _barest(self, event: Event) -> Event:
         known = self._scrubbed.get((event.kind, event.id))

@@ -62,11 +62,13 @@ def gather(ledger: FileLedger, seconds: float = float("inf")) -> tuple[list[Even
     newest_first, is_whole = [], True
     for segment in reversed(segments[covered:]):
         try:
-            newest_first.append(_sift(_content(segment)))
+            newest_first.append(_sift(segment.content()))
         except (AuroraError, OSError):
             newest_first.append({})
             is_whole = False
         if time.monotonic() > deadline and segment is not segments[covered]:
+            if _load(path, sealed)[0] > covered:  # the background chore got there first
+                return gather(ledger, 0.5)
             # Older grants are of no use without the releases that lie between.
             return _select(newest_first[::-1]), False
     found = [_sift(content), *newest_first[::-1]]
@@ -93,14 +95,6 @@ def _load(path: str, sealed: list[Segment]) -> tuple[int, bytes]:
     return 0, b""
 
 
-def _content(segment: Segment) -> bytes:
-    try:
-        return segment.read()
-    except FileNotFoundError:  # it was packed or rewritten under us
-        anew = (each for each in list_segments(segment.folder) if each.number == segment.number)
-        return b"".join(each.read() for each in anew)
-
-
 def _sift(content: bytes) -> Lines:
     lines: Lines = {}
     for match in _KIND.finditer(content):
@@ -119,8 +113,10 @@ def _select(found: list[Lines], later: Lines | None = None) -> list[Event]:
     leases = _running(_decoded(lines(b"lock", b"unlock", b"renew")), renewals)
     holders = {str(each.data.get("agent")).encode(errors="replace") for each in leases}
     # A session says the same few things over and over, and the last of each is enough.
-    said = [*{line.partition(b'"data"')[2]: line for line in reversed(lines(b"presence"))}]
-    last = {line.partition(b'"data"')[2]: line for line in lines(b"presence")}
+    last: dict[bytes, bytes] = {}
+    for line in reversed(lines(b"presence")):
+        last.setdefault(line.partition(b'"data"')[2], line)
+    said = [*last]
     older = [each for each in said[RECENT_PRESENCE:] if any(name in each for name in holders)]
     kept = [
         *lines(b"setting", b"override", b"join"),

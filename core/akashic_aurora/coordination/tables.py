@@ -21,7 +21,7 @@ def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
 
 COORDINATION = Projection(
     "coordination",
-    version=3,
+    version=4,
     kinds="""presence call seat renew lock unlock task join message redrive ack cursor receipt
              page""".split(),
     tables={
@@ -57,6 +57,7 @@ COORDINATION = Projection(
     },
     indexes=[
         "locks_of ON locks (agent)",
+        "locks_by_expiry ON locks (expires)",
         "rulings_by_time ON rulings (time)",
         "tasks_of ON tasks (status, owner)",
         "tasks_under ON tasks (parent)",

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 # Beside a ledger's folder, the complete one that is about to take its place.
 SUCCESSOR_SUFFIX = ".next"
+# Room for most segments, so that unpacking one need not grow its buffer.
+UNPACKED_BYTES = 16 << 20
 
 
 class Segment:
@@ -59,6 +61,18 @@ class Segment:
             raise AuroraError(
                 f"{self.path} is damaged: restore it, or move it away to go on without its events"
             ) from error
+
+    def content(self) -> bytes:
+        """All of its lines, even if it has been packed or rewritten since it was listed."""
+        try:
+            if self.packed:
+                # In one call it takes half the time. `read` names a fault.
+                with open(self.path, "rb") as file, suppress(zlib.error):
+                    return zlib.decompress(file.read(), 31, UNPACKED_BYTES)
+            return self.read()
+        except FileNotFoundError:
+            anew = (each for each in list_segments(self.folder) if each.number == self.number)
+            return b"".join(each.read() for each in anew)
 
     def pack(self, content: bytes, generation: int) -> None:
         """Replace this sealed segment by a compressed one that holds `content`."""

@@ -157,7 +157,7 @@ class Replica:
         for page in self.remote.pages(progress.pulled, budget, holder=self.store.origin):
             if any(event.kind == "forget" and event.id not in own for event in page.events):
                 raise _UnlevelError(FORGETTING)
-            arriving = (own.pop(e.id, None) or self.policy.incoming(e) for e in page.events)
+            arriving = (own.pop(e.id, None) or _dated(self.policy.incoming(e)) for e in page.events)
             if events := [each for each in arriving if each]:
                 self.store.ledger.append(events, durable=True)
             progress.pulled, done.behind = page.cursor, page.behind
@@ -166,3 +166,11 @@ class Replica:
                 break
         if page.roster != progress.roster:
             progress.members, progress.roster = self.remote.members(), page.roster
+
+
+def _dated(event: Event | None) -> Event | None:
+    """A teammate's clock may be off either way. A slow one's logical time is nearer the truth."""
+    if event:
+        now = clock.now()
+        event.wall = event.time if event.time <= now + clock.DRIFT else min(event.wall, now)
+    return event

@@ -186,7 +186,7 @@ class Desk:
         return len(bus.select(self._store.index, clause, thread, self._agent))
 
     def _overworked(self, task_id: str) -> str:
-        query = """SELECT coalesce(max(time), 0) FROM history
+        query = """SELECT coalesce(max(wall), 0) FROM history
                    WHERE task = ? AND agent = ? AND action = 'release'"""
         [(released,)] = self._store.index.rows(query, task_id, self._agent)
         is_over = self.journal.count(task_id, "ended", released) >= MAX_ROUNDS
