@@ -64,6 +64,10 @@ def _sync(project: Project) -> int:
 
 
 def _git_guard(project: Project) -> int:
+    from akashic_aurora.harnesses import git_guard
+
+    with suppress(OSError):
+        git_guard.repair(project)
     hook.arm_watchdog(os.devnull)
     try:
         found, refused = _objections(hook.open_store(project))

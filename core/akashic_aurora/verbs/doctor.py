@@ -18,7 +18,7 @@ from akashic_aurora.foundation.project import Project
 from akashic_aurora.foundation.settings import Settings
 from akashic_aurora.foundation.store import TEAM_FILE, Store
 from akashic_aurora.foundation.text import count
-from akashic_aurora.harnesses import probing, survey
+from akashic_aurora.harnesses import git_guard, probing, survey
 from akashic_aurora.harnesses.survey import Connection
 from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.safety.charter import Charter
@@ -57,6 +57,7 @@ def doctor(context: Context) -> Diagnosis:
         "store": lambda: _store(context, wired),
         "settings": lambda: _settings(context),
         "mcp": lambda: _mcp(wired),
+        "git hooks": lambda: git_guard.check(context.project),
         "worktrees": lambda: _worktrees(context.project),
     }
     if Path(context.project.store, TEAM_FILE).exists():
