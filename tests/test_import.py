@@ -84,3 +84,30 @@ def test_export_round_trips_through_standard_input(repo, tmp_path):
     assert other.spawn("import", "-", input=exported.encode()).returncode == 0
     assert other.run("export").out == exported
     assert len(exported.splitlines()) == 4
+
+
+@pytest.mark.parametrize("name", ["lessons.jsonl", "lessons.yaml"])
+def test_importing_again_keeps_edits_and_retirements_until_the_file_changes(repo, name):
+    def bring(fix):
+        records = [{"id": each, "trigger": each, "fix": fix} for each in ("edited", "gone", "same")]
+        text = "\n".join(map(json.dumps, records)) if "json" in name else json.dumps(records)
+        return repo.ok("import", repo.write(name, text))
+
+    bring("First")
+    repo.ok("edit", "edited", "--fix", "Mine")
+    repo.ok("retire", "gone")
+    again = bring("First")
+    assert (again["imported"], again["unchanged"], again["kept"]) == (0, 1, ["edited", "gone"])
+    assert "edited or retired here: edited, gone" in repo.run("import", name).out
+    assert (repo.lesson("edited")["fix"], repo.lesson("gone")["active"]) == ("Mine", False)
+    for fix in ("Second", "First"):
+        assert bring(fix)["imported"] == 3
+        assert repo.lesson("edited")["fix"] == fix
+
+
+def test_an_old_export_undoes_no_edit(repo):
+    repo.learn("mine", "make", "It broke", "--recommend", "First")
+    repo.write("old.jsonl", repo.run("export").out)
+    repo.ok("edit", "mine", "--fix", "Second")
+    assert len(repo.ok("import", "old.jsonl")["kept"]) == 1
+    assert repo.lesson("mine")["fix"] == "Second"

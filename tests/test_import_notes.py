@@ -92,3 +92,13 @@ def test_bad_yaml_names_its_line_and_stores_nothing(repo, second):
     assert run.status == 1
     assert "a.yml: line 3" in run.err
     assert not repo.store.exists()
+
+
+def test_a_retired_note_stays_retired_but_one_that_returns_to_its_file_comes_back(repo):
+    repo.ok("import", repo.write("AGENTS.md", NOTES))
+    repo.ok("import", repo.write("AGENTS.md", NOTES.replace("pnpm", "bun")))
+    repo.ok("import", repo.write("AGENTS.md", NOTES))
+    [note] = repo.ids("recall", "pnpm")
+    repo.ok("retire", note)
+    assert repo.ok("import", "AGENTS.md")["kept"] == [note]
+    assert repo.ids("recall", "pnpm") == []

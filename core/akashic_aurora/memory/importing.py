@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from akashic_aurora.foundation.errors import UsageError
-from akashic_aurora.foundation.masking import mask_fields
 from akashic_aurora.foundation.store import Store
-from akashic_aurora.memory import authoring, catalog
+from akashic_aurora.memory import authoring, catalog, reimporting
 from akashic_aurora.memory.lesson import NOTES
 
 MAX_LESSONS = 250_000
@@ -20,6 +19,7 @@ class Tally:
     imported: int = 0
     unchanged: int = 0
     retired: int = 0
+    kept: list[str] = field(default_factory=list)
     forgotten: list[str] = field(default_factory=list)
     ignored_fields: list[str] = field(default_factory=list)
 
@@ -29,7 +29,8 @@ def import_records(
 ) -> Tally:
     """Store lessons, each given with its place in a file. Raises ValueError before storing any.
 
-    Notes that have left their file since it was last imported are retired.
+    Notes that have left their file since it was last imported are retired. What was edited or
+    retired here is kept so, unless its record has changed in the file.
     """
     lessons, ignored = _validated(records)
     tally = Tally(ignored_fields=sorted(ignored))
@@ -38,16 +39,24 @@ def import_records(
     store.index.catch_up()
     known = {i for (i,) in store.index.rows("SELECT id FROM lessons")}
     forgotten = {i for (i,) in store.index.rows("SELECT id FROM endings WHERE forgotten")}
-    events = []
+    differing: dict[str, catalog.Entry | None] = {}
     for lesson_id, fields in lessons.items():
         previous = catalog.get(store.index, lesson_id) if lesson_id in known else None
-        signed = fields | {"author": fields.get("author") or author, "writer": writer}
         in_use = previous and (previous.active or catalog.merged_into(store.index, lesson_id))
-        if previous and in_use and _same(previous.lesson.portable, fields):
+        if previous and in_use and reimporting.same(previous.lesson.portable, fields):
             tally.unchanged += 1
         elif lesson_id in forgotten:
             tally.forgotten.append(lesson_id)
         else:
+            differing[lesson_id] = previous
+    histories, events = reimporting.histories(store, known & differing.keys()), []
+    for lesson_id, previous in differing.items():
+        fields = lessons[lesson_id]
+        if previous and reimporting.is_outdated(fields, previous, histories[lesson_id]):
+            tally.kept.append(lesson_id)
+        else:
+            signed = fields | {"author": fields.get("author") or author, "writer": writer}
+            signed[reimporting.IMPORTED] = True
             events.append(authoring.version(store, signed, previous))
     tally.imported = len(events)
     sources = {fields.get("source", "") for fields in lessons.values()}
@@ -56,17 +65,13 @@ def import_records(
             store.index, "WHERE active AND json_extract(fields, '$.source') = ?", source
         ):
             if entry.lesson.id not in lessons:
-                gone = {"id": entry.lesson.id, "reason": f"no longer among the {source}"}
+                gone = {"id": entry.lesson.id, "reason": f"{reimporting.LEFT_ITS_FILE} {source}"}
                 events.append(store.event("retire", gone, supersedes=[entry.event]))
     tally.retired = len(events) - tally.imported
     if events:
         store.commit(*events, whole=True)
         store.ledger.pack()
     return tally
-
-
-def _same(stored: dict[str, Any], given: dict[str, Any]) -> bool:
-    return stored == {"author": stored.get("author")} | mask_fields(given)
 
 
 def _validated(records: Iterable[tuple[str, object]]) -> tuple[dict[str, dict[str, Any]], set[str]]:

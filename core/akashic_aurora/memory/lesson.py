@@ -115,7 +115,7 @@ class Lesson:
     @property
     def portable(self) -> dict[str, Any]:
         """Its fields, less those that mean nothing outside this store and working tree."""
-        local = ("anchors", "merges", "revised", "writer")
+        local = ("anchors", "imported", "merges", "revised", "writer")
         return {name: value for name, value in self.fields.items() if name not in local}
 
     @property

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.text import count
+from akashic_aurora.foundation.text import count, first_few
 from akashic_aurora.memory import catalog, sources
 from akashic_aurora.memory.importing import Tally, import_records
 from akashic_aurora.verbs.context import Agent, Context, Result
@@ -23,6 +23,8 @@ class Imported(Tally, Result):
         lines = [f"Imported {count(self.imported, 'lesson')}."]
         if self.unchanged:
             lines.append(f"Already here: {self.unchanged:,}.")
+        if self.kept:
+            lines.append(f"Kept as they were edited or retired here: {first_few(self.kept, 20)}.")
         if self.retired:
             lines.append(f"Retired, because they have left the file: {self.retired:,}.")
         if self.forgotten:
