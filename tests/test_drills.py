@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -79,7 +80,7 @@ def test_each_passes_and_leaves_the_users_store_alone(repo, name, monkeypatch, t
 FAULTS = {
     "a lock that excludes nobody": (
         ("coordination/locks.py", "for lock in standing:", "for lock in ():"),
-        ("contention", "both held a lock"),
+        ("contention", "both held a lock|two had one lock token"),
     ),
     "a vote that is stored twice": (
         ("verbs/writing.py", '"vote", vote)', '"vote", vote), store.event("vote", vote)'),
@@ -120,7 +121,7 @@ FAULTS = {
 def test_a_broken_product_fails_its_drill(repo, broken, fault, finding):
     broken(*fault)
     result, detail = drill(repo, finding[0])
-    assert (result, finding[1] in detail) == ("fail", True), detail
+    assert (result, bool(re.search(finding[1], detail))) == ("fail", True), detail
 
 
 def test_with_no_namespace_the_full_disk_is_a_file_size_limit(repo, broken):

@@ -198,6 +198,7 @@ def test_a_fix_that_has_stopped_working_is_stale_until_it_works_again(wired):
     assert wired.lesson("migrate")["stale"] == ""
 
 
+@pytest.mark.semantic
 @pytest.mark.skipif(not find_spec("sentence_transformers"), reason="needs the [semantic] extra")
 def test_the_semantic_extra_finds_a_lesson_by_its_meaning(repo, model_environment):
     login = {
