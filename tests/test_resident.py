@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 from contextlib import closing
 from pathlib import Path
 
@@ -109,17 +110,34 @@ def test_it_follows_a_store_that_is_rebuilt_rewritten_or_replaced(project, agent
     assert agent.notices == []
 
 
-def test_a_stuck_event_holds_up_no_later_one(project, monkeypatch):
-    monkeypatch.setattr(hook, "DEADLINE_SECONDS", 0)
+def test_a_stuck_event_is_answered_and_reported_and_locks_still_hold(project):
+    project.ok("lock", "a.py", "--agent", "rival")
     os.mkfifo(fifo := project.root / "aurora.toml")
-    answers, event = [], project.session().payload("PreToolUse", **shell("make test"))
+    answers, session = [], project.session()
     with closing(resident.Resident(locate(str(project.root)))) as server:
-        server.submit(event, lambda _: None)
+        server.submit(session.payload("PreToolUse", **shell("make test")), answers.append)
         with fifo.open("w"):  # returns once the first event has it open
-            server.submit(event, answers.append)
-            assert answers == [""]
             fifo.unlink()
+            eventually(lambda: answers)
+            assert "is stuck" in json.loads(answers[0])["systemMessage"]
+            server.submit(session.payload("PostToolUse", **shell("make test")), answers.append)
+            assert answers[1:] == [""]
+            server.submit(session.payload("PreToolUse", **shell("rm a.py")), answers.append)
+            eventually(lambda: answers[2:])
+            assert "locked by rival" in answers[2]
+    assert len(answers) == 3
     assert "overran its deadline" in project.ok("status")["last_fault"]
+
+
+def test_a_stopped_server_is_resumed_and_the_person_is_told_once(project, agent):
+    project.ok("lock", "a.py", "--agent", "rival")
+    agent.succeed("ls")
+    assert {agent.hook(event)["timeout"] for event in residence.EVENTS} == {5}
+    agent.server.process.send_signal(signal.SIGSTOP)
+    assert not agent.may_edit("a.py")
+    assert agent.fire("Stop") == agent.fire("Stop") == ""
+    assert ["stopped answering" in notice for notice in agent.notices] == [True]
+    assert "stopped answering" in project.ok("status")["last_fault"]
 
 
 def test_after_an_upgrade_the_new_code_answers(project, monkeypatch):

@@ -25,6 +25,9 @@ FLAG = "--resident"
 TOOL = "hook"
 BEACON = "resident.lock"
 LAPSE = "resident-lapse"
+FREEZE = "resident-freeze"
+# How long the client waits for the server.
+TIMEOUT_SECONDS = 5
 
 _COMMON = "hook_event_name session_id agent_id prompt_id cwd transcript_path"
 _CALL = "tool_name tool_input tool_use_id"
@@ -37,6 +40,14 @@ EVENTS = {
 _STRUCTURED = ("tool_input", "tool_response", "tool_calls", "is_interrupt")
 _OTHERWISE = "or switch with `aurora init --transport command`"
 DISABLED = f"its MCP server is disabled: enable `{SERVER}` in /mcp, {_OTHERWISE}"
+STUCK = (
+    "Aurora: its MCP server is stuck, so a call may have gone unchecked and nothing is learnt."
+    f" If that lasts, reconnect `{SERVER}` in /mcp, {_OTHERWISE}."
+)
+FROZE = (
+    "Aurora: its MCP server stopped answering for a while, so a call may have gone unchecked."
+    f" If that recurs, reconnect `{SERVER}` in /mcp, {_OTHERWISE}."
+)
 DECLINED = (
     f"its MCP server was declined: take `{SERVER}` off disabledMcpjsonServers in"
     f" .claude/settings.local.json, {_OTHERWISE}"
@@ -47,7 +58,13 @@ def hook(event: str, arguments: list[str]) -> dict[str, Any]:
     """The settings entry that sends an event to the server, with the launcher's arguments."""
     fields = {name: f"${{{name}}}" for name in f"{_COMMON} {EVENTS[event]}".split()}
     given = {"launch": " ".join(arguments)} | fields
-    return {"type": "mcp_tool", "server": SERVER, "tool": TOOL, "input": given}
+    return {
+        "type": "mcp_tool",
+        "server": SERVER,
+        "tool": TOOL,
+        "input": given,
+        "timeout": TIMEOUT_SECONDS,
+    }
 
 
 def payload(given: dict[str, Any]) -> dict[str, Any]:
@@ -76,6 +93,9 @@ def at_stop(project: Project, session: str, pid: int) -> str:
     marker = os.path.join(project.store, LAPSE)
     if _is_serving(project, session, pid):
         files.remove(marker)
+        with suppress(FileNotFoundError):
+            os.unlink(os.path.join(project.store, FREEZE))
+            return FROZE
         return ""
     if _read(marker) == session.encode(errors="replace"):
         return ""
@@ -85,6 +105,13 @@ def at_stop(project: Project, session: str, pid: int) -> str:
         "Aurora: its MCP server is not running, so no lock or guard is checked and nothing is"
         f" learnt. Reconnect `{SERVER}` in /mcp, {_OTHERWISE}."
     )
+
+
+def record_freeze(store: str) -> None:
+    """Count a fault, and have the person told at the end of the turn."""
+    faults.record(store, "the MCP server stopped answering, so tool calls had to wait")
+    with suppress(OSError):
+        files.replace(os.path.join(store, FREEZE), b"", sync=False)
 
 
 def obstacle(project: Project, *, asks: bool) -> str:

@@ -139,7 +139,7 @@ def hook_groups(
     for event in events_for(version):
         own = hook
         if event in resident:
-            own = residence.hook(event, site.launch(CLAUDE_CODE)) | {"timeout": TIMEOUT_SECONDS}
+            own = residence.hook(event, site.launch(CLAUDE_CODE))
         matcher = {"matcher": MATCHER} if event == "PreToolUse" else {}
         groups.append((event, matcher | {"hooks": [own]}))
     if version >= versions.BATCH_EVENT:
