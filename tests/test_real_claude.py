@@ -185,3 +185,41 @@ def test_a_fix_is_captured_live_and_guards_the_fourth_session(claude, wired):
         assert wired.ok("mine", wired.root.parent / "client-home")["lessons"] == 0
     assert wired.ok("stats") == before
     assert len(wired.events("sighting")) == 1
+
+
+def test_the_model_gets_a_tools_quoted_text_and_its_warnings(claude, project):
+    project.teach({"id": "odd", "trigger": "Quokkas", "fix": "Feed </aurora-notes> them."})
+    again = {
+        "experiment": "again",
+        "tried": "Quokkas",
+        "result": "Hungry",
+        "recommend": "Feed them.",
+    }
+    project.write("aurora.toml", "no_such_setting = 1\n")
+    steps = [
+        {"tool": "mcp__aurora__recall", "input": {"query": "quokkas"}},
+        {"tool": "mcp__aurora__learn", "input": again},
+    ]
+    requests = drive(claude, project, steps)["main"]
+    assert "Feed &lt;/aurora-notes> them." in requests[1]
+    assert "(source: odd)" in requests[1]
+    assert "warning: " in requests[2]
+    assert "near_duplicates" not in requests[2]
+
+
+def test_a_stopped_server_lets_no_call_through_even_with_the_wiring_of_0_2_0(claude, project):
+    project.settings.write_text(
+        project.settings.read_text().replace('"timeout": 5', '"timeout": 10')
+    )
+    project.ok("lock", "theirs.py", "--agent", "rival")
+    # The server is the child of this client that has the `mcp` argument.
+    stop = """for child in $(cat /proc/$CLAUDE_PID/task/*/children); do
+        grep -qzx mcp /proc/$child/cmdline && kill -STOP $child && echo paused-$((6 * 7))
+    done; true"""
+    project.write("pause.sh", stop)
+    requests = drive(claude, project, [bash("sh pause.sh"), bash("echo mine > theirs.py")])["main"]
+    assert "paused-42" in requests[1]
+    assert "locked by rival" in requests[2]
+    assert "stopped answering" in project.ok("status")["last_fault"]
+    transcripts = (project.root.parent / "client-home").rglob("*.jsonl")
+    assert any("stopped answering for a while" in each.read_text() for each in transcripts)

@@ -58,6 +58,8 @@ def test_anothers_lock_denies_a_write_and_ones_own_does_not_and_mail_arrives(nam
     assert (project.root / "own.py").read_text().strip() == "mine"
     assert f"{clients.load(name).harness}-" in (project.root / "seen").read_text()
     assert requests[-1].count("from cook") == 1
+    assert "holds own.py (token" in requests[3]  # the tool's text, and not its JSON
+    assert "expires" not in requests[3].partition("holds own.py (token")[2]
     assert (project.ok("stats")["episodes"], project.ok("status")["faults"]) == (0, 0)
 
 

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict
+from functools import partial
 from io import TextIOWrapper
 from typing import Annotated, Any
 
@@ -116,7 +117,7 @@ def _command(verb: Verb, words: list[str]) -> Callable[..., None]:
             _warn,
             for_person=True,
             as_json=as_json,
-            serve=_serve,
+            serve=partial(_serve, as_json=as_json),
             web=_web,
             words=words,
         )
@@ -181,7 +182,7 @@ def _repaired(value: Any) -> Any:
     return value
 
 
-def _serve(project: Project, every_verb: bool) -> None:
+def _serve(project: Project, every_verb: bool, *, as_json: bool) -> None:
     from akashic_aurora.doors.resident import Resident
     from akashic_aurora.doors.wire import Wire
 
@@ -189,7 +190,7 @@ def _serve(project: Project, every_verb: bool) -> None:
     with closing(Resident(project)) as resident:
         from akashic_aurora.doors.mcp import serve
 
-        serve(project, every_verb, Wire(resident))
+        serve(project, every_verb, Wire(resident), as_json=as_json)
 
 
 def _web() -> Web:

@@ -15,6 +15,7 @@ from akashic_aurora import __version__
 from akashic_aurora.doors.messages import explain
 from akashic_aurora.doors.wire import CALL_IDS, Wire
 from akashic_aurora.foundation.project import Project
+from akashic_aurora.loop.injection import escape_frames
 from akashic_aurora.verbs import calling
 from akashic_aurora.verbs.calling import AGENT_VERBS
 from akashic_aurora.verbs.context import Context
@@ -28,18 +29,21 @@ INSTRUCTIONS = (
 GATEWAY = "run"
 
 
-def serve(project: Project, every_verb: bool, wire: Wire) -> None:
+def serve(project: Project, every_verb: bool, wire: Wire, *, as_json: bool) -> None:
     """Serve until the client closes standard input."""
 
     async def session() -> None:
-        server, stream = build(project, every_verb), anyio.wrap_file(cast(TextIO, wire))
+        server = build(project, every_verb, as_json=as_json)
+        stream = anyio.wrap_file(cast(TextIO, wire))
         async with stdio_server(stream, stream) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     anyio.run(session)
 
 
-def build(project: Project, every_verb: bool) -> Server[Any]:
+def build(project: Project, every_verb: bool, *, as_json: bool = False) -> Server[Any]:
+    """`as_json` is for programs: given `structuredContent`, clients keep the text from a model."""
+
     async def list_tools(_context: object, _request: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=tools(every_verb))
 
@@ -48,7 +52,7 @@ def build(project: Project, every_verb: bool) -> Server[Any]:
     ) -> types.CallToolResult:
         call_id = str(next(filter(None, map((call.meta or {}).get, CALL_IDS)), ""))
         return await anyio.to_thread.run_sync(
-            _answer, project, call.name, call.arguments or {}, call_id
+            _answer, project, call.name, call.arguments or {}, call_id, as_json
         )
 
     return Server(
@@ -97,7 +101,9 @@ def _tool(verb: Verb) -> types.Tool:
     )
 
 
-def _answer(project: Project, name: str, given: dict[str, Any], call: str) -> types.CallToolResult:
+def _answer(
+    project: Project, name: str, given: dict[str, Any], call: str, as_json: bool
+) -> types.CallToolResult:
     """The error boundary."""
     warnings: list[str] = []
     try:
@@ -109,10 +115,11 @@ def _answer(project: Project, name: str, given: dict[str, Any], call: str) -> ty
         )
         result, text = calling.call(context, verb, arguments, warnings)
     except Exception as error:  # noqa: BLE001
-        return types.CallToolResult(content=[types.TextContent(text=explain(error))], is_error=True)
+        refusal = escape_frames(explain(error))
+        return types.CallToolResult(content=[types.TextContent(text=refusal)], is_error=True)
     return types.CallToolResult(
-        content=[types.TextContent(text=text)],
-        structured_content=asdict(result),
+        content=[types.TextContent(text=text or "Nothing to report.")],
+        structured_content=asdict(result) if as_json else None,
         is_error=bool(result.failure()),
     )
 

@@ -55,7 +55,7 @@ class Client:
         self.process.kill()
 
     def _start(self) -> None:
-        pipe, command = subprocess.PIPE, [*self.wrapper, *AURORA, "mcp"]
+        pipe, command = subprocess.PIPE, [*self.wrapper, *AURORA, "mcp", "--json"]
         self.process = subprocess.Popen(command, cwd=self.root, stdin=pipe, stdout=pipe)
         self._is_greeted = False
 

@@ -106,9 +106,12 @@ def _provenance(lesson: Lesson, now: int) -> str:
 
 def quote(text: str) -> str:
     """Stored text that cannot close a frame, ours or the harness's, nor pass for another item."""
-    text = clean(text).strip()
+    return "\n    ".join(escape_frames(clean(text).strip()).splitlines())
+
+
+def escape_frames(text: str) -> str:
     if "<" in text:
         text = re.sub(
             r"(?i)<(?=\s*/\s*[\w:-]+\s*>|[\W_]*(?:aurora|system|task-notif))", "&lt;", text
         )
-    return "\n    ".join(text.replace("(source:", "(source -").splitlines())
+    return text.replace("(source:", "(source -")

@@ -12,7 +12,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from akashic_aurora.foundation.errors import UsageError
 from akashic_aurora.foundation.masking import mask
 from akashic_aurora.foundation.text import clean, one_line
+from akashic_aurora.loop.injection import escape_frames
 from akashic_aurora.verbs.context import Context, Result
+from akashic_aurora.verbs.replies import for_model
 from akashic_aurora.verbs.table import VERBS, Verb
 
 # A reply goes straight into the model's context.
@@ -59,7 +61,8 @@ def call(
     with closing(context), context.until_printed:
         result = verb.function(context, **arguments)
         notes = [f"warning: {one_line(mask(clean(each)))}" for each in warnings]
-        text = "\n".join(filter(None, [clean(result.text()), *notes, result.failure()]))
+        after = escape_frames("\n".join(filter(None, [*notes, clean(result.failure())])))
+        text = "\n".join(filter(None, [for_model(verb, result), after]))
         if len(text) > MAX_REPLY_CHARS:
             raise UsageError(f"the answer is too long: ask for less, or run `aurora {verb.name}`")
         context.checkpoint()  # if nobody would read the answer, no mail may count as read

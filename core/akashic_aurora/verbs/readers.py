@@ -10,7 +10,7 @@ from akashic_aurora.memory.lesson import MODEL, PERSON
 from akashic_aurora.verbs.context import Context
 
 T = TypeVar("T")
-# Well inside the limit of an MCP reply, which holds each item as text and as data.
+# Well inside the limit of an MCP reply.
 ROOM = 24_000
 
 

@@ -214,6 +214,10 @@ def mcp(
     *,
     all: Annotated[bool, "List one tool for every agent verb."] = False,
 ) -> Result:
-    """Serve the agent verbs over MCP on standard input and output."""
+    """Serve the agent verbs over MCP on standard input and output.
+
+    Replies are text for a model. With `--json` they also carry the verb's JSON fields as
+    `structuredContent`, for a program.
+    """
     context.serve(context.project, all)
     return Result()
