@@ -35,8 +35,17 @@ DAMAGE = (
     sqlite3.SQLITE_ERROR,
     sqlite3.SQLITE_READONLY,
 )
-# What SQLite raises over an event's fields. Its other errors are about the file.
-MANGLED = (sqlite3.ProgrammingError, sqlite3.IntegrityError, sqlite3.DataError)
+# What reading an event raises if its fields are wrong. SQLite's other errors are about the file.
+MANGLED = (
+    LookupError,
+    TypeError,
+    ValueError,
+    AttributeError,
+    OverflowError,
+    sqlite3.ProgrammingError,
+    sqlite3.IntegrityError,
+    sqlite3.DataError,
+)
 
 
 class Projection:
