@@ -236,7 +236,15 @@ def test_a_folder_does_not_go_with_its_rules_in_a_code_repository(wired):
     wired.write("pkg/db/AGENTS.md", "---\nappend-only: migrations/\n---\n")
     wired.write("pkg/db/migrations/1.sql", "CREATE TABLE a (b);")
     agent = wired.session()
-    assert agent.is_denied("rm -r pkg")
+    hidden = [
+        "rm -r pkg",
+        "sudo -u me git rm -r pkg",
+        "find . -name '*.sql' -delete",
+        "grep -rl TABLE . | xargs sed -i s/a/b/",
+        'for f in */*/*/*.sql; do echo > "$f"; done',
+    ]
+    assert [line for line in hidden if not agent.is_denied(line)] == []
+    assert not agent.is_denied("git rm -rn pkg")
     assert not agent.may_edit("pkg/db/migrations/1.sql")
     assert agent.may_edit("pkg/db/migrations/2.sql")
 
