@@ -79,7 +79,7 @@ def test_each_passes_and_leaves_the_users_store_alone(repo, name, monkeypatch, t
 
 FAULTS = {
     "a lock that excludes nobody": (
-        ("coordination/locks.py", "for lock in standing:", "for lock in ():"),
+        ("coordination/locks.py", "for lock in (*standing, *elsewhere):", "for lock in ():"),
         ("contention", "both held a lock|two had one lock token"),
     ),
     "a vote that is stored twice": (
