@@ -19,6 +19,7 @@ from akashic_aurora.backup.sources import Backup, KeptLedger
 from akashic_aurora.foundation import files
 from akashic_aurora.foundation.errors import AuroraError, BusyError, UsageError
 from akashic_aurora.foundation.events import FORMAT, decode
+from akashic_aurora.foundation.masking import RULES_FILE
 from akashic_aurora.foundation.project import Project
 from akashic_aurora.foundation.segments import Segment, list_segments
 from akashic_aurora.foundation.store import Store
@@ -176,6 +177,7 @@ def _swap(store: Store, successor: str, kept: Path) -> str:
     _take_new_origin(store)
     store.ledger.replace(successor, str(kept))
     _take_new_origin(store)
+    files.remove(store.file(RULES_FILE))  # the point may be from before today's masking
     if any(each.stat().st_size for each in kept.iterdir()):
         return str(kept)
     shutil.rmtree(kept, ignore_errors=True)

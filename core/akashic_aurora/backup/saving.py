@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from akashic_aurora.foundation.ledger import FileLedger
 from akashic_aurora.foundation.project import Project
 from akashic_aurora.foundation.segments import list_segments
 from akashic_aurora.foundation.store import Store
+from akashic_aurora.memory import remasking
 
 
 @dataclass
@@ -46,6 +47,8 @@ def back_up(
         )
     if remote and remote.belongs_to(project):
         raise AuroraError(f"{remote.name} is the project's own repository: name an empty one")
+    with closing(Store(project, ())) as store:
+        remasking.upgrade(store)
     with places.turn(project):
         known = places.current(project)
         place = Place(folder or known.folder, "" if drop_remote else known.remote)
@@ -97,6 +100,7 @@ def _copy(ledger: FileLedger, draft: Draft, lasting: Lasting) -> None:
                 content = content[: content.rfind(b"\n") + 1]
             if not content:
                 continue
+            content = remasking.masked_lines(content)
             draft.put(segment.number, content)
             lasting.gather(content)
         gone.discard(segment.number)

@@ -79,7 +79,8 @@ class Model:
 
     def ask(self, prompt: Prompt, seconds: float = TIMEOUT_SECONDS) -> Answer:
         """`seconds` is a hard limit, retries included. No secret that can be recognised is sent."""
-        prompt = replace(prompt, turns=[replace(t, text=mask(t.text)) for t in prompt.turns])
+        turns = [replace(turn, text=mask(turn.text)) for turn in prompt.turns]
+        prompt = replace(prompt, system=mask(prompt.system), turns=turns)
         size = estimate(prompt)
         self.budget.require(size + prompt.max_tokens)
         try:

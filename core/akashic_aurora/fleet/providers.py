@@ -6,10 +6,12 @@ import json
 import os
 from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 from akashic_aurora.fleet.dialogue import Answer, Prompt, Stop, ToolCall, Turn
 
 KEY_VARIABLE = "AURORA_API_KEY"
+API_VERSION = "2023-06-01"  # of the Messages API
 
 
 def _credentials(base_url: str) -> dict[str, Any]:
@@ -17,6 +19,33 @@ def _credentials(base_url: str) -> dict[str, Any]:
     if base_url:  # the libraries refuse an empty key
         return {"base_url": base_url, "api_key": os.environ.get(KEY_VARIABLE) or "none"}
     return {}
+
+
+def _connection(library: Any, options: dict[str, Any], headers: dict[str, str]) -> dict[str, Any]:
+    """A client's options. Another address gets these `headers`, and none of the library's.
+
+    The libraries add headers from the environment and from profiles, such as custom headers and
+    the ids of an organisation and a project. Those are meant for the provider's own service.
+    """
+    if "base_url" not in options:
+        return options
+
+    def replace_headers(request: Any) -> None:
+        request.headers.clear()
+        request.headers.update(
+            {
+                "Host": request.url.netloc.decode(),
+                "User-Agent": "akashic-aurora",
+                "Accept": "application/json",
+                "Content-Type": "application/json",
+                "Content-Length": str(len(request.read())),
+            }
+        )
+        if request.url.host == urlsplit(options["base_url"]).hostname:  # and not a redirect's
+            request.headers.update(headers)
+
+    client = library.DefaultHttpxClient(event_hooks={"request": [replace_headers]})
+    return options | {"http_client": client}
 
 
 class OpenAI:
@@ -34,7 +63,8 @@ class OpenAI:
     def connect(self) -> Any:
         import openai
 
-        return openai.OpenAI(**self._options)
+        headers = {"Authorization": f"Bearer {self._options.get('api_key')}"}
+        return openai.OpenAI(**_connection(openai, self._options, headers))
 
     def ask(self, client: Any, model: str, prompt: Prompt) -> Answer:
         system = [{"role": "system", "content": prompt.system}] * bool(prompt.system)
@@ -105,7 +135,8 @@ class Anthropic:
     def connect(self) -> Any:
         import anthropic
 
-        return anthropic.Anthropic(**self._options)
+        headers = {"X-Api-Key": self._options.get("api_key", ""), "anthropic-version": API_VERSION}
+        return anthropic.Anthropic(**_connection(anthropic, self._options, headers))
 
     def ask(self, client: Any, model: str, prompt: Prompt) -> Answer:
         request: dict[str, Any] = {"system": prompt.system} if prompt.system else {}

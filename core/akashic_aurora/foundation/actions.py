@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from akashic_aurora.foundation.masking import mask
+from akashic_aurora.foundation.masking import MASK, mask, mask_echoes
 from akashic_aurora.foundation.text import clean, clip
 
 SHELL = "shell"
@@ -92,6 +92,8 @@ class Outcome:
     ) -> None:
         self.action = action
         self.status = status
+        if status != OK and MASK in action.command:
+            output = mask_echoes(output, clip(action.typed, MAX_COMMAND + MASKING_MARGIN))
         # The output of a success is at most glanced at and never kept, so it skips the masking.
         self.output = clip(output, MAX_OUTPUT) if status == OK else admit(output, MAX_OUTPUT)
         self.pending = pending

@@ -1,148 +1,112 @@
-"""Replace secrets in text before it is stored, searched or shown."""
+"""Replace secrets in text before it is stored, searched, shown or sent."""
 
 from __future__ import annotations
 
 import os
-import re
 from functools import cache
 
-from akashic_aurora.foundation.events import map_text
+from akashic_aurora.foundation.secrets import signs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
-MASK = "[masked]"
+    from akashic_aurora.foundation.events import Event
 
-# The names that secrets go by, under the hint of each. NAME in a rule stands for those hinted at.
-_NAMES = {
-    "pass": r"pass(?:word|wd|phrase)|[_-](?:store|key)?pass",
-    "pwd": r"[_-]pwd",
-    "secret": r"secret|secret_key_base",
-    "token": r"token",
-    "credential": r"credentials?",
-    "auth": r"[_-]auth",
-    "key": r"(?:api|access|secret|private|account|signing|encryption|license|master)[_-]?key"
-    r"|(?-i:_KEY)",
-}
-# A quoted value, or a bare one that is not a reference such as $TOKEN or <token>.
-_VALUE = (
-    r"""(?:\\?"(?!\$)([^"\\\n]+(?:\\[^"\n][^"\\\n]*)*)|'([^'\n]+)|(?![$<{(=\\"'-])([^\s"'`]+))"""
+MASK = signs.MASK
+# Raise this when more is masked than before, and every store masks again what it holds.
+RULES = 2
+RULES_FILE = "masking"
+# Fields of free text. In any other, a lone word is an id or a digest, however random it looks.
+_PROSE = frozenset(
+    "trigger tried result fix command error change reason text title body value quote".split()
 )
-_HAS_DIGIT = r"""(?=["']?[^\s"']*\d)(?=[^\s]{6})"""
-
-# Each rule is (hints, pattern), and the secret is the last group that matched. A pattern is only
-# compiled for a text that holds one of its hints, as compiling all would double a hook's cost.
-_RULES: tuple[tuple[tuple[str, ...], str], ...] = (
-    (("private key",), r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:END [A-Z ]*KEY[A-Z ]*-----|\Z))"),
-    (("private key",), r"((?:[A-Za-z0-9+/=]{4,80}\r?\n)+-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----)"),
-    (
-        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "npm_", "hf_", "pypi-"),
-        r"\b((?:gh[pousr]_|npm_|hf_)[A-Za-z0-9]{20,}|(?:github_pat_|glpat-|pypi-Ag)[\w-]{16,})",
-    ),
-    (
-        ("sk-", "k_live_", "k_test_", "whsec_", "xox", "xapp-", "shpat_", "dop_v1_", "gsk_"),
-        r"(?<![A-Za-z0-9-])((?:sk-|[sr]k_(?:live|test)_|whsec_|xox[a-z]-|xapp-|shpat_|dop_v1_|gsk_)"
-        r"[\w-]{16,})",
-    ),
-    (
-        ("akia", "asia", "aiza", "ya29.", "eyj", "sg."),
-        r"\b((?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|ya29\.[\w.-]{20,}"
-        r"|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|SG\.[\w-]{16,}\.[\w-]{16,})",
-    ),
-    (
-        ("dckr_pat_", "rubygems_", "sqp_", "squ_", "sqa_", "hvs."),
-        r"\b((?:dckr_pat_|rubygems_|sq[pua]_|hvs\.)(?=[\w-]*\d)[\w-]{16,})",
-    ),
-    (
-        ("pass>", "password>", "token>", "secret>", "pass:", "key:"),
-        r"(?i)(?:<\w*(?:password|pass|token|secret)>|-pass\w* pass:|api-key:)(?!\$)([^\s<\"']+)",
-    ),
-    (
-        (
-            "storepass",
-            "keypass",
-            "cargo login",
-            "vault login",
-            "sqlcmd",
-            "sqlplus",
-            "bundle config",
-        ),
-        r"(?:(?:store|key)pass +|(?:cargo|vault) login +|sqlcmd [^|;&\n]{0,200}?-P *|sqlplus +\w+/"
-        rf"|bundle config (?:set )?(?:--\w+ )?\S+\.\S+ +[^\s:]+:){_VALUE}",
-    ),
-    (("hooks.slack", "/webhooks/"), r"(?:hooks\.slack\.com/\w+|/api/webhooks)/([\w/-]{16,})"),
-    (
-        ("@",),
-        r"://(?:[^\s/:@]*:(?!\d+/|\$)([^\s@]+(?:@[^\s@/]+)*?)(?=@[^\s@/]+(?![^\s/]))|([\w-]{20,})@)",
-    ),
-    (("key=", "sig=", "signature="), r"(?i)[?&](?:key|sig|(?:x-\w+-)?signature)=([^\s&\"']{8,})"),
-    (
-        ("authorization", "bearer ", "cookie:"),
-        r"""(?i)authorization["']?\s*[:=]\s*["']?(?:(?:bearer|basic|token) +)?+"""
-        r"""(?!\$)([^\s"']{6,})"""
-        r"""|bearer +(?=\S*\d)([\w.~+/=-]{8,})|cookie: *([^\n"']*=[^\n"']*)""",
-    ),
-    # After a colon, "token" and "auth" are usually prose ("unexpected token: }").
-    (
-        (*_NAMES,),
-        rf"""(?i)(?:(?<!unexpected )(?:NAME)\\?["']?[ \t]*(?:=>?|:=)[ \t]*"""
-        rf"""|(?:NAME)(?:\\?["']:[ \t]*|(?<! token)(?<!credentials):[ \t]+"""
-        rf"""|:?(?: is)? +{_HAS_DIGIT})"""
-        rf"""|--[\w-]{{0,30}}?(?:password|secret|token|api-key) +"""
-        rf"""|password +(?=')){_VALUE}""",
-    ),
-    # A fact's key and value, as `fact set` and its tool take them.
-    (
-        ("fact set", '"value"'),
-        r"""(?i)(?:fact set +["']?|"key": ")[\w.-]*(?:password|passwd|secret|token|api.?key)"""
-        rf"""(?:["']? +|", "value": ){_VALUE}""",
-    ),
-    (("identified by",), r"(?i)identified by +'([^']+)"),
-    (("curl",), r"""(?:\s-u|--user)[ =]*["']?[^\s:"']*:(?!\$)([^\s"']+)"""),
-    (("mysql", "mariadb"), rf"(?:mysql|mariadb)\w* (?:[^|;&\n]{{0,200}}? )?-p{_VALUE}"),
-    (
-        ("sshpass", " login ", "redis-cli", "mongo"),
-        rf"(?:(?:sshpass| login|mongo\w*) (?:[^|;&\n]{{0,200}}? )?-p *"
-        rf"|redis-cli (?:[^|;&\n]{{0,200}}? )?-a +){_VALUE}",
-    ),
-    (
-        ("-stdin", "sudo -s", "--with-token"),
-        rf"echo +(?:-n +)?{_VALUE}(?=[\"']? *\|[^|\n]{{0,200}}(?:-stdin|sudo -S|--with-token))",
-    ),
-)
-_HINTS = tuple({hint for hints, _ in _RULES for hint in hints})
-_HARMLESS = frozenset(("true", "false", "none", "null", "nil", "str", "string", MASK))
+_MAX_ROUNDS = 8
+_MAX_ECHOES = 16
 
 
 def mask(text: str) -> str:
     """`text` with each recognised secret replaced. Masking twice changes nothing more."""
-    for secret in _environment_secrets():
-        text = text.replace(secret, MASK)
-    hinted = set(filter(text.lower().__contains__, _HINTS))
-    for hints, pattern in _RULES if hinted else ():
-        if not hinted.isdisjoint(hints):
-            names = "|".join(name for hint, name in _NAMES.items() if hint in hinted)
-            text = re.sub(pattern.replace("NAME", names), _hide, text)
-    return text
+    return _mask(text, guess=True)
 
 
 def mask_fields(fields: dict[str, Any]) -> dict[str, Any]:
     """An event's data with every string in it masked."""
-    # Most events hold no hint at all, and one look at the whole is far cheaper than one at each.
-    whole = str([*fields.values()])
-    known = any(repr(secret)[1:-1] in whole for secret in _environment_secrets())
-    if not known and not any(map(whole.lower().__contains__, _HINTS)):
-        return fields
-    return {name: map_text(value, mask) for name, value in fields.items()}
+    return {name: _mask_field(name, value) for name, value in fields.items()}
 
 
-def _hide(match: re.Match[str]) -> str:
-    group = match.lastindex or 0
-    if match[group].lower().rstrip(",;:)") in _HARMLESS:
-        return match[0]
-    start, end = match.span(group)
-    return match.string[match.start() : start] + MASK + match.string[end : match.end()]
+def mask_event(event: Event) -> Event:
+    """The same object if it holds no secret, and otherwise a masked copy."""
+    data = mask_fields(event.data)
+    return event if data == event.data else event.with_data(data)
+
+
+def mask_echoes(output: str, command: str) -> str:
+    """The output without its command's secrets, which it may repeat with no sign of them."""
+    found = {command[start:end] for start, end in _find(command, guess=True)}
+    telling = [secret for secret in found if len(secret) >= 6 and not secret.isalpha()]
+    for secret in sorted(telling, key=lambda secret: (-len(secret), secret))[:_MAX_ECHOES]:
+        output = output.replace(secret, MASK)
+    return output
+
+
+def is_outdated(store: str) -> bool:
+    """Whether a store may hold text that only weaker rules have seen."""
+    try:
+        with open(os.path.join(store, RULES_FILE), "rb") as file:
+            return int(file.read()) < RULES
+    except (OSError, ValueError):
+        return True
+
+
+def _mask_field(name: str, value: Any) -> Any:
+    if isinstance(value, str):
+        return _mask(value, guess=name in _PROSE or " " in value or "\n" in value)
+    if isinstance(value, dict):
+        return mask_fields(value)
+    if isinstance(value, list | tuple):
+        return [_mask_field(name, each) for each in value]
+    return value
+
+
+def _mask(text: str, *, guess: bool) -> str:
+    for secret in _environment_secrets():
+        text = text.replace(secret, MASK)
+    # A secret that held a quote or an operator hid the structure of what follows it.
+    for _ in range(_MAX_ROUNDS):
+        kept, position = list[str](), 0
+        for start, end in sorted(_find(text, guess=guess)):
+            if start >= position and (start > position or not kept):
+                kept += [text[position:start], MASK]
+            position = max(position, end)
+        before, text = text, "".join([*kept, text[position:]])
+        if text == before:
+            break
+    return text
+
+
+def _find(text: str, *, guess: bool) -> Iterator[tuple[int, int]]:
+    """A finder is loaded only for a text with a sign of its kind, as most have none."""
+    if len(text) < signs.SHORTEST:
+        return
+    lowered = text.lower()
+    if any(map(lowered.__contains__, signs.OF_FORMATS)):
+        from akashic_aurora.foundation.secrets import formats
+
+        yield from formats.find(text, lowered)
+    if signs.of_assignments(lowered):
+        from akashic_aurora.foundation.secrets import assignments
+
+        yield from assignments.find(text, lowered)
+    if guess and signs.of_arguments(lowered):
+        from akashic_aurora.foundation.secrets import arguments
+
+        yield from arguments.find(text)
+    if guess and signs.of_randomness(text):
+        from akashic_aurora.foundation.secrets import randomness
+
+        yield from randomness.find(text)
 
 
 @cache

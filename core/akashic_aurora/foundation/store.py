@@ -14,7 +14,7 @@ from akashic_aurora.foundation.events import FORMAT, Event, NewerFormatError
 from akashic_aurora.foundation.index import TRANSACTION_BYTES, Index
 from akashic_aurora.foundation.ledger import FileLedger
 from akashic_aurora.foundation.locking import VERB
-from akashic_aurora.foundation.masking import mask_fields
+from akashic_aurora.foundation.masking import RULES, RULES_FILE, mask_fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,6 +72,7 @@ class Store:
             return
         os.makedirs(self.path, files.PRIVATE_FOLDER, exist_ok=True)
         files.replace(self.file(".gitignore"), b"*\n")  # for a store outside any .git folder
+        files.replace(self.file(RULES_FILE), b"%d\n" % RULES)
         files.replace(self.file("format"), f"{FORMAT}\n".encode())
         self.origin = self._read_origin()
         self.index.close()

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from akashic_aurora.foundation.actions import Action, Outcome
+import sqlite3
+
+from akashic_aurora.foundation.actions import FAILED, Action, Outcome
+from akashic_aurora.foundation.errors import AuroraError
 from akashic_aurora.memory import actors
 from akashic_aurora.memory.episodes import Actor
 from akashic_aurora.memory.outcomes import judged, outcome_data
@@ -13,6 +16,19 @@ if TYPE_CHECKING:
 
     from akashic_aurora.foundation.store import Store
     from akashic_aurora.loop.signals import Signal
+
+_SIGNS_OF_CONTENT = (
+    "<<",
+    "\n",
+    "echo ",
+    "printf ",
+    " -c ",
+    " -e ",
+    " -d ",
+    "--data",
+    "--body",
+    "--json",
+)
 
 
 def record(store: Store, signal: Signal) -> list[Outcome]:
@@ -37,9 +53,33 @@ def record(store: Store, signal: Signal) -> list[Outcome]:
             marks.append(("context", {}))
         if signal.ended:
             marks.append(("end", {}))
-        facts = [("outcome", outcome_data(each, actor.errors)) for each in outcomes] + marks
+        facts = [("outcome", outcome_data(each, actor.errors)) for each in outcomes]
+        if all(each.status != FAILED for each in outcomes):
+            for _, data in facts:
+                _keep_less(store, signal, data)
+        facts += marks
         store.observe(*(store.event(kind, actor.identity | data) for kind, data in facts))
     return outcomes
+
+
+def _keep_less(store: Store, signal: Signal, data: dict[str, Any]) -> None:
+    """Leave out what a command carried, unless a lesson could come of it or be judged by it."""
+    command = data.get("command", "")
+    if data.get("pending") or not any(map(command.__contains__, _SIGNS_OF_CONTENT)):
+        return
+    from akashic_aurora.memory import outlines, runs
+
+    if (outline := outlines.outline(command)) == command:
+        return
+    try:
+        store.index.catch_up()
+        actor = actors.load(store.index, signal.session, signal.subagent)
+        is_needed = actor.open_episodes() or actor.eligible or actor.shown
+        if is_needed or runs.has_failed(store.index, command, data.get("folder", "")):
+            return
+    except (AuroraError, OSError, sqlite3.Error):
+        return  # it may be the fix, and its secrets are masked either way
+    data["command"] = outline
 
 
 def _second_hand(signal: Signal, actor: Actor) -> tuple[list[Outcome], int]:

@@ -81,6 +81,12 @@ def repeats(index: Index, command: str, folder: str) -> list[tuple[int, str]]:
     )
 
 
+def has_failed(index: Index, command: str, folder: str) -> bool:
+    """Whether any step of a command is on record as having failed."""
+    query = "SELECT 1 FROM failures WHERE shape = ? LIMIT 1"
+    return any(index.rows(query, shape) for shape in shapes(command, folder))
+
+
 def succeeded_since(index: Index, command: str, folder: str, time: int) -> bool:
     """Whether every working step of a command has succeeded after `time`."""
     query = "SELECT 1 FROM successes WHERE shape = ? AND succeeded > ?"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import math
-from functools import lru_cache
 from typing import Any
 
 from akashic_aurora.foundation.masking import MASK, mask
+from akashic_aurora.foundation.secrets.values import names_a_secret
 from akashic_aurora.space.limits import LimitError, Limits
 
 canonical = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, sort_keys=True).encode
@@ -49,7 +49,7 @@ def checked(value: object, limits: Limits, depth: int = 0) -> Any:
 def masked(value: Any, key: str = "") -> Any:
     """Without secrets, in its keys too. Text under a `key` such as "password" is one."""
     if isinstance(value, str):
-        return MASK if value and _names_a_secret(key) else mask(value)
+        return MASK if value and names_a_secret(key) else mask(value)
     if isinstance(value, list):
         return [masked(each, key) for each in value]
     if not isinstance(value, dict):
@@ -87,8 +87,3 @@ def _size(text: str) -> int:
         return len(text.encode())
     except UnicodeEncodeError:
         raise LimitError("a text is not valid Unicode: remove its lone surrogates") from None
-
-
-@lru_cache(maxsize=1_024)
-def _names_a_secret(key: str) -> bool:
-    return mask(f'"{key[-40:]}": "probe"').endswith(f'"{MASK}"')

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from akashic_aurora.foundation.events import Event, decode_lines
+from akashic_aurora.foundation.masking import mask_event
 from akashic_aurora.foundation.store import Store
 from akashic_aurora.memory import erasure
 from akashic_aurora.memory.tombstones import Tombstones
@@ -37,8 +38,12 @@ class Comparison:
         """The positions at which the two are level: the store's, and the server's."""
         for events, _ in local_pages(self._store):
             self._note([*filter(None, map(self._policy.outgoing, events))])
+        holds_secrets = False
         for page in self._remote.pages(Cursor()):
             self._note(page.events)
+            holds_secrets = holds_secrets or any(mask_event(e) is not e for e in page.events)
+        if holds_secrets:  # sent by a version that masked less
+            self._remote.rewrite(mask_event)
         if self._tombstones.events:
             self._erase()
         start = self._remote.fetch(Cursor(), 0).cursor

@@ -38,7 +38,7 @@ class Policy:
             return None
         if event.kind == "presence":
             data |= {"pid": 0, "host": ""}
-        return event.with_data(data)
+        return event.with_data(data if event.kind in _WORDLESS else mask_fields(data))
 
     def incoming(self, event: Event) -> Event | None:
         if event.kind not in self.kinds or not 0 < event.time < _LAST_TIME:

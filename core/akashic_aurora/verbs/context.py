@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn, Protocol
 
 from akashic_aurora.coordination import callers
 from akashic_aurora.coordination.identity import Caller
+from akashic_aurora.foundation import masking
 from akashic_aurora.foundation.errors import AuroraError
 from akashic_aurora.foundation.project import Project
 from akashic_aurora.foundation.settings import Settings
@@ -110,6 +111,10 @@ class Context:
     def store(self) -> Store:
         store = Store(self.project, (*PROJECTIONS, BOOKMARKS))
         try:
+            if masking.is_outdated(store.path):
+                from akashic_aurora.memory.remasking import upgrade
+
+                upgrade(store)
             store.index.catch_up()
             if store.is_in_team():
                 self._link_to_team(store)

@@ -14,6 +14,7 @@ from typing import Annotated, Any
 from akashic_aurora.awareness import feed
 from akashic_aurora.foundation import clock, files
 from akashic_aurora.foundation.errors import AuroraError, BusyError, UsageError
+from akashic_aurora.foundation.masking import mask_fields
 from akashic_aurora.foundation.text import clean, count
 from akashic_aurora.memory import catalog
 from akashic_aurora.memory.matches import Match
@@ -80,7 +81,7 @@ def _export(context: Context, file: Path) -> Exported:
         "triage": asdict(curation.triage(context)),
         "lessons": lessons[::-1],
     }
-    page = context.web().report(report).encode(errors="replace")
+    page = context.web().report(mask_fields(report)).encode(errors="replace")
     if file.exists() and not file.is_file():  # a pipe or a device must not be renamed over
         file.write_bytes(page)
     else:

@@ -11,6 +11,7 @@ from akashic_aurora.foundation import clock
 from akashic_aurora.foundation.errors import AuroraError, UsageError
 from akashic_aurora.foundation.events import Event
 from akashic_aurora.foundation.masking import mask
+from akashic_aurora.foundation.secrets.values import names_a_secret
 
 MAX_KEY = 100
 MAX_VALUE = 1_000
@@ -33,8 +34,7 @@ def checked_key(given: str) -> str:
 def refuse_secret(key: str, value: str) -> None:
     """Masking knows a secret by the name beside it, and a fact keeps the two apart."""
     parts = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key).lower())
-    names = [f"{name}=probe" for name in accumulate(f"_{part}" for part in parts)]
-    secret = [mask(name) != name for name in names]
+    secret = [*map(names_a_secret, accumulate(f"_{part}" for part in parts))]
     describes = "".join(parts[-1:]) in _ASPECTS or _ABOUT_A_SECRET.fullmatch(value)
     is_secret = any(secret[-1:]) or (any(secret) and not describes)
     if is_secret and not _VARIABLE.fullmatch(value):
