@@ -12,6 +12,7 @@ from akashic_aurora.doors import hook
 from akashic_aurora.foundation import faults
 from akashic_aurora.foundation.errors import DELIBERATE, BusyError
 from akashic_aurora.foundation.locking import NO_WAIT, locked
+from akashic_aurora.foundation.masking import is_outdated
 from akashic_aurora.foundation.project import Project
 from akashic_aurora.foundation.settings import Settings
 from akashic_aurora.foundation.store import Store
@@ -37,13 +38,18 @@ def run(name: str, arguments: list[str]) -> int:
 
 
 def _maintain(project: Project) -> int:
-    """Index, compress and read shared files, off any hook's deadline."""
+    """Mask anew, index, compress and read shared files, off any hook's deadline."""
     with (
         suppress(BusyError),
         locked(os.path.join(project.store, "maintain.lock"), NO_WAIT),
         closing(Store(project, PROJECTIONS)) as store,
     ):
         essentials.gather(store.ledger)  # first, as hooks go by them until the index is level
+        if is_outdated(store.path):
+            from akashic_aurora.memory.remasking import upgrade
+
+            upgrade(store)
+            essentials.gather(store.ledger)
         store.index.catch_up()
         store.ledger.pack()
         if changes.have_arrived(store):

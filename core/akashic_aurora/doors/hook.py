@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager, closing, suppress
 from akashic_aurora.foundation import faults, files
 from akashic_aurora.foundation.errors import AuroraError, BehindError, BusyError
 from akashic_aurora.foundation.locking import HOOK, NO_WAIT, locked
+from akashic_aurora.foundation.masking import is_outdated
 from akashic_aurora.foundation.spawning import start_chore
 from akashic_aurora.foundation.store import Store
 from akashic_aurora.harnesses import arrivals, registry
@@ -113,7 +114,7 @@ def _respond(store: Store, signal: Signal, send: Callable[[Reply], None]) -> Non
     if signal.started or signal.prompt:
         from akashic_aurora.sharing.changes import have_arrived
 
-        if store.ledger.unpacked() or have_arrived(store):
+        if store.ledger.unpacked() or have_arrived(store) or is_outdated(store.path):
             _hand_over(store)
 
 

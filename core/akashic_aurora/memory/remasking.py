@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from akashic_aurora.foundation import files, masking
+from akashic_aurora.foundation.errors import BusyError
 from akashic_aurora.foundation.events import Event, decode
-from akashic_aurora.foundation.locking import locked
+from akashic_aurora.foundation.locking import NO_WAIT, locked
 from akashic_aurora.foundation.masking import RULES_FILE, mask, mask_event
 from akashic_aurora.foundation.store import Store
 from akashic_aurora.memory import erasure
@@ -23,7 +25,8 @@ def upgrade(store: Store) -> None:
     if not (store.exists() and masking.is_outdated(store.path) and os.access(store.path, os.W_OK)):
         return
     marker = Path(store.file(RULES_FILE))
-    with locked(store.file("masking.lock"), store.patience):
+    # If another process is at it, or in the way, the next to open the store will look again.
+    with suppress(BusyError), locked(store.file("masking.lock"), NO_WAIT):
         if not masking.is_outdated(store.path):
             return
         changed = {e.id: masked for e in store.events() if (masked := mask_event(e)) is not e}

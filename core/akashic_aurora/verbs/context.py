@@ -114,7 +114,10 @@ class Context:
             if masking.is_outdated(store.path):
                 from akashic_aurora.memory.remasking import upgrade
 
-                upgrade(store)
+                try:
+                    upgrade(store)
+                except OSError as error:
+                    self.warn(f"old secrets in the store are not yet masked: {error.strerror}")
             store.index.catch_up()
             if store.is_in_team():
                 self._link_to_team(store)

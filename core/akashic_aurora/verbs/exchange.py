@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from akashic_aurora.foundation.errors import AuroraError, UsageError
+from akashic_aurora.foundation.masking import mask_fields
 from akashic_aurora.foundation.text import count, first_few
 from akashic_aurora.memory import catalog, sources
 from akashic_aurora.memory.importing import Tally, import_records
@@ -88,4 +89,4 @@ class Exported(Result):
 def export(context: Context) -> Exported:
     """Print the active lessons and notes as JSON Lines that `import` reads."""
     entries = catalog.select(context.store.index, "WHERE active ORDER BY id")
-    return Exported([e.lesson.portable | {"fix": e.lesson.fix} for e in entries])
+    return Exported([mask_fields(e.lesson.portable | {"fix": e.lesson.fix}) for e in entries])
