@@ -200,7 +200,7 @@ def test_the_model_gets_a_tools_quoted_text_and_its_warnings(claude, project):
         {"tool": "mcp__aurora__recall", "input": {"query": "quokkas"}},
         {"tool": "mcp__aurora__learn", "input": again},
     ]
-    requests = drive(claude, project, steps)["main"]
+    requests = drive(claude, project, steps, env=["AURORA_SEMANTIC=0"])["main"]
     assert "Feed &lt;/aurora-notes> them." in requests[1]
     assert "(source: odd)" in requests[1]
     assert "warning: " in requests[2]
