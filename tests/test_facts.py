@@ -129,7 +129,7 @@ def test_facts_converge_in_any_order(repo, tmp_path):
             store.ok("fact", "set", key, str(random.random()), "--confidence", confidence)
     repo.ok("fact", "clear", "b")
     records = repo.events("fact") + other.events("fact")
-    events = [Event(**{name: each[name] for name in Event.__slots__}) for each in records]
+    events = [Event(**{name: each[name] for name in each.keys() - {"v"}}) for each in records]
     seen = []
     for seed in range(8):
         copy = Repo(tmp_path / f"copy{seed}")
