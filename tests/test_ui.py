@@ -226,3 +226,14 @@ def test_watch_follows_a_new_store_until_ctrl_c(repo):
             repo.ok("bus", "send", word, "--to", "backend")
             assert json.loads(process.stdout.readline())["text"] == f"to backend: {word}"
         assert interrupt(process) == (0, "")
+
+
+def test_the_export_replaces_only_a_report(repo):
+    readme = repo.write("README.md", "<!doctype html>\nMine")
+    (repo.root / "link.html").symlink_to(readme)
+    for name in ("README.md", "link.html"):
+        assert "is no report" in repo.run("ui", "--export", name).err
+    assert readme.read_text() == "<!doctype html>\nMine"
+    repo.ok("ui", "--export", "report.html")
+    repo.ok("note", "We use make.")
+    assert repo.ok("ui", "--export", "report.html")["lessons"] == 1

@@ -71,6 +71,8 @@ def _require_terminal(context: Context, act: str) -> None:
 def _export(context: Context, file: Path) -> Exported:
     if file.is_dir() or not file.parent.is_dir():
         raise AuroraError(f"cannot write {file}: name a file in a folder that exists")
+    if _would_destroy(file):
+        raise AuroraError(f"{file} is there, and is no report: choose another name")
     lessons = [*_every_lesson(context)]
     report = {
         "project": panels.pulse(context).project,
@@ -87,6 +89,16 @@ def _export(context: Context, file: Path) -> Exported:
     else:
         files.replace(str(file.resolve()), page)
     return Exported(str(file), len(lessons))
+
+
+def _would_destroy(file: Path) -> bool:
+    """Whether writing there would replace anything but an earlier report."""
+    if not file.is_file():
+        return file.is_block_device()
+    with file.open("rb") as stream:
+        head = stream.read(1000)
+    is_report = head.startswith(b"<!doctype html>") and b"<title>Aurora report: " in head
+    return bool(head) and not is_report
 
 
 def _every_lesson(context: Context) -> Iterator[dict[str, Any]]:
