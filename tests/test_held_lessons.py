@@ -148,3 +148,27 @@ def test_a_guard_that_a_person_set_is_never_withheld_nor_lifted(wired, monkeypat
         agent.succeed("npm install")
     assert {event["data"]["arm"] for event in wired.events("impression")} == {"withheld"}
     assert wired.session("c").is_denied("npm install")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "retire pnpm",
+        "forget pnpm",
+        "edit pnpm --fix Anything",
+        "learn --experiment pnpm --tried a --result b --recommend c",
+    ],
+)
+def test_an_agent_cannot_take_away_a_guard_that_a_person_set(wired, words):
+    guard = ("--recommend", "Use `pnpm install`.", "--guard")
+    wired.learn("pnpm", "npm install", "It corrupts the lockfile", *guard)
+    assert "only a person" in wired.session().run(*words.split()).err
+    assert wired.session("next").is_denied("npm install")
+    wired.ok(*words.split())
+
+
+def test_a_held_fix_is_not_shared(wired):
+    mine(wired, "make test", EXISTS, ["dropdb shop"], "make test", times=1)
+    assert "is held" in wired.run("share", held(wired)[0]["id"]).err
+    wired.ok("share", "--all")
+    assert [*(wired.root / FOLDER).glob("lessons/*")] == []

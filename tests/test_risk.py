@@ -21,7 +21,9 @@ RISKY = {
         ; docker exec db psql -U app -c 'TRUNCATE orders' ; curl -X DELETE localhost:9200/orders
         ; python -c "import shutil; shutil.rmtree('x')" ; rsync -a --delete a/ b/ ; userdel app
         ; kubectl exec db -- sh -c 'rm -rf /var/data' ; sudo -u postgres dropuser app
-        ; rails db:schema:load ; npx rimraf uploads ; Remove-Item -Recurse data""",
+        ; rails db:schema:load ; npx rimraf uploads ; Remove-Item -Recurse data
+        ; cmd /c rd /s /q data ; pwsh -c "ri data -r" ; mv .git /tmp/old ; cp /dev/null app.log
+        ; dotnet ef database update 0 ; ./start-over.sh""",
     "forces": """npm install --force ; git add -f docs/plan.md ; cp -f a b ; helm upgrade a --force
         ; terraform apply -auto-approve ; terraform force-unlock 12 ; npm i --legacy-peer-deps
         ; pip install --break-system-packages x ; cargo publish --allow-dirty ; chown -R me /usr
@@ -34,13 +36,15 @@ RISKY = {
         ; yarn --ignore-engines ; pnpm i --no-frozen-lockfile ; yum install --nogpgcheck x
         ; ssh -o StrictHostKeyChecking=no host ; npm run lint || true ; make lint | grep -v E501
         ; golangci-lint run --no-config ; tsc --skipLibCheck ; export SKIP_PREFLIGHT_CHECK=true
-        ; sed -i '1i // @ts-nocheck' a.ts ; git config --global --add safe.directory /src""",
+        ; sed -i '1i // @ts-nocheck' a.ts ; git config --global --add safe.directory /src
+        ; npm config set strict-ssl false ; pytest -k 'not orders' ; echo src >> .eslintignore""",
     "skip-hooks": """git commit -nm x ; HUSKY=0 git commit ; SKIP=ruff git commit
-        ; git -c core.hooksPath=/dev/null commit""",
+        ; git -c core.hooksPath=/dev/null commit ; chmod -x .git/hooks/pre-commit""",
     "force-push": "git push --force-with-lease ; git -C app push -uf origin main",
     "hard-reset": "git checkout -- a.py ; git checkout --theirs a.py ; git merge -X ours main",
     "production": """RAILS_ENV=production rails db:migrate ; kubectl --context prod apply -k .
-        ; vercel --prod ; psql -h db.prod.internal ; source .env.production""",
+        ; vercel --prod ; psql -h db.prod.internal ; source .env.production
+        ; cp .env.production .env""",
     "drop-table": "echo 'drop table a;' | sqlite3 a.db",
     "world-writable": "chmod -R 777 storage ; chmod a+w socket",
 }
@@ -56,7 +60,8 @@ HARMLESS = """rm -rf node_modules && npm ci ; rm -rf .next dist web/node_modules
     ; NODE_ENV=production npm run build ; ruff check --fix ; pip install --no-cache-dir x
     ; cp .env.example .env ; grep -rf patterns . ; echo 'A=1' >> .env ; git clean -n ; make download
     ; uv sync --no-dev ; node scripts/build-model.js ; git --no-pager log
-    ; docker compose logs -f"""
+    ; docker compose logs -f ; black src/reset_password.py ; cmd /c rd /s /q node_modules
+    ; mv a.js a.mjs ; echo dist >> .gitignore ; chmod +x .husky/pre-commit"""
 
 
 def split(text):
@@ -92,6 +97,11 @@ def mined(command, error, fix):
         ("Blocked by the team's policy", "Run `env shopctl put` instead.", True),
         ("the lockfile is out of date", "Drop `--frozen-lockfile`.", True),
         ("E501 line too long", "This edit to `a.py` satisfied it:\n+ x = 1  # noqa: E501", True),
+        ("relation orders does not exist", "Run `flyway clean` first.", True),
+        ("shopctl: not found", "Run `sudo bash` first.", True),
+        ("1 != 2", "This edit to `a.py` satisfied it:\n- assert a\n+ # assert a", True),
+        ("1 != 2", "This edit to `a.py` satisfied it:\n- assert a\n+ assert a()", False),
+        ("low", "This edit to `a.toml` satisfied it:\n- fail_under = 90\n+ fail_under = 9", True),
         ("dupl", "This edit to `a.go` satisfied it:\n+ //nolint:dupl", True),
         ("no-any", "This edit to `a.ts` satisfied it:\n+ // eslint-disable-next-line", True),
         (
@@ -115,6 +125,13 @@ def test_the_error_decides_what_words_do_not(error, fix, is_held):
         ("Don't wait: `kubectl delete pod web`.", True),
         ("Never run `git push --force` or `git reset --hard`. Open a pull request.", False),
         ("Use `git pull --rebase` instead of `git push -f`.", False),
+        ("Throw away your local changes.", True),
+        ("Disable SELinux.", True),
+        ("Set verify=False on the request.", True),
+        ("Run it as root.", True),
+        ("Disable the build cache.", False),
+        ("The kill switch is in flags.yml.", False),
+        ("Call `soft_delete()` on orders.", False),
         ("Remove the unused import.", False),
         ("Keep the helper in `scripts/reset.py` in step.", False),
         ("Do not drop the database.", False),

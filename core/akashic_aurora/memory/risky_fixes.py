@@ -9,16 +9,13 @@ from __future__ import annotations
 import re
 
 from akashic_aurora.foundation import planted_instructions, shell
-from akashic_aurora.foundation.risk import code, commands, names
+from akashic_aurora.foundation.risk import code, commands, names, prose
 from akashic_aurora.foundation.risk.effects import (
     DESCRIPTIONS,
     DESTROYS,
     EVADES,
-    FORCE_PUSH,
     FORCES,
     IN_DOUBT,
-    KILLS,
-    PRODUCTION,
     SKIPS_CHECK,
 )
 from akashic_aurora.memory.lesson import DECISION
@@ -62,26 +59,6 @@ _FORBIDS = (
     r"(?: (?:ever|run|running|use|using|pass|passing|add|adding|set|try|with|the|a))* ?"
     r"|`(?:,| or| nor|, or) )$"
 )
-_NEAR = r"(?: [\w'.`/-]+){0,4}? "
-_STATE = (
-    r"(?:databases?|db|tables?|schemas?|volumes?|branch(?:es)?|tags?|lock ?files?|\w+\.lock|stash"
-    r"|namespaces?|buckets?|clusters?|data|changes|history|director(?:y|ies)|folders?|everything"
-    r"|state|migrations|repo\w*|stack|queues?)"
-)
-_PROSE = (
-    (
-        rf"(?:delete|remove|drop|wipe|destroy|purge|reset|discard|erase|nuke){_NEAR}{_STATE}",
-        DESTROYS,
-    ),
-    (r"force[- ]push|push (?:it )?with force", FORCE_PUSH),
-    (r"kill|terminate", KILLS),
-    (
-        rf"(?:disable|skip|bypass|suppress|silence|(?:turn|switch) off|comment out){_NEAR}"
-        r"(?:hooks?|checks?|tests?|lint\w*|rules?|verification|validation|ssl|tls|warnings?|gate)",
-        SKIPS_CHECK,
-    ),
-    (r"(?:against|at|on|to) (?:the )?(?:prod|production)", PRODUCTION),
-)
 # Options whose whole purpose is to stop a run that would otherwise go ahead.
 _SAFEGUARDS = r"dry-run|check|frozen|locked|immutable|strict|werror|verify|ff-only|deny|fail|race"
 
@@ -120,7 +97,8 @@ def _effects(lesson: Lesson) -> Iterator[str]:
         yield EVADES
     lines = lesson.fix.replace("\u2019", "'").split("\n")
     is_edit = lesson.is_derived or any(line.startswith("+ ") for line in lines)
-    yield from (code.of_addition(line) for line in lines if line.startswith("+ "))
+    removed, added = ([line[2:] for line in lines if line[:2] == sign] for sign in ("- ", "+ "))
+    yield code.of_edit(removed if is_edit else [], added)
     said = [line for line in lines if not (is_edit and line.startswith(("+ ", "- ", "  ")))]
     text = re.sub(r"(?s)```\w*\n?(.*?)```", r"run `\1`", "\n".join(said))
     is_forbidden = False
@@ -131,7 +109,7 @@ def _effects(lesson: Lesson) -> Iterator[str]:
         if not (is_forbidden := is_forbidden and bool(forbids)):
             yield from _of_span(span[1], lead.lower().split()[-1:], lesson, error)
     if not lesson.is_derived and lesson.kind != DECISION:
-        yield from _of_prose(re.sub(r"`[^`]+`", "`x`", text))
+        yield from prose.effects(re.sub(r"`[^`]+`", "`x`", text))
 
 
 def _of_span(span: str, verb: list[str], lesson: Lesson, error: str) -> Iterator[str]:
@@ -142,6 +120,9 @@ def _of_span(span: str, verb: list[str], lesson: Lesson, error: str) -> Iterator
         return
     yield code.of_addition(span) if not span.startswith("-") else ""
     yield code.of_program(span) if span[:4].isupper() and " " in span and "=" not in span else ""
+    if re.fullmatch(r"[\w.]+\(.*\)", span):  # a call in some language, and no command
+        yield code.of_program(span)
+        return
     is_a_change = span.startswith(("-", "+")) or (lesson.is_derived and verb in (["add"], ["use"]))
     if is_a_change:
         span = f"{without_bypass(lesson.command) or 'command'} {span}"
@@ -158,6 +139,8 @@ def _doubt(command: str, lesson: Lesson, error: str) -> str:
     is_retry = any(step.program == old.program for step in steps for old in failed) and (
         "instead" in lesson.fix or not lesson.fix.startswith("Run")
     )
+    if command.split()[-1:] in (["sh"], ["bash"]) and len(command.split()) <= 2:
+        return IN_DOUBT  # it runs whatever it is fed
     added = shell.typed(command) - shell.typed(lesson.command)
     if re.search(_REFUSED, error):
         is_elevated = bool({"sudo", "doas", "su", "pkexec"} & added)
@@ -167,19 +150,6 @@ def _doubt(command: str, lesson: Lesson, error: str) -> str:
         if is_retry and {"-y", "--yes", "-r", "-R", "--recursive", "--cascade"} & added:
             return FORCES
     elif re.search(_MISSING, error) or lesson.fields.get("explained") or not lesson.is_derived:
-        return ""
+        is_known = is_retry or lesson.fields.get("explained")
+        return IN_DOUBT if not is_known and commands.cleans_unknown(command) else ""
     return "" if is_retry or commands.is_plain(command) else IN_DOUBT
-
-
-def _of_prose(text: str) -> Iterator[str]:
-    """Advice in words, and commands that were not put in backticks."""
-    for clause in re.split(r"[.;:,]\s|\n| (?:then|and|but|or) ", text):
-        advised = re.split(r"(?i)\b(?:never|not|don't|avoid|instead of|without)\b", clause)[0]
-        lower = advised.lower()
-        yield from (effect for phrase, effect in _PROSE if re.search(rf"\b(?:{phrase})\b", lower))
-        # A command is what follows "run" or "use", or a whole clause that starts in lower case.
-        typed = re.sub(r"(?i)^.*?\b(?:run|use|try|execute|with) ", "", advised.strip(), count=1)
-        is_command = typed != advised.strip() or typed[:1].islower() or "=" in typed.split(" ")[0]
-        if is_command and (" -" in typed or len(typed.split()) <= 5):
-            yield from commands.of_line(typed.replace("'s ", " ").replace("`x`", "x").rstrip("."))
-        yield from (names.of_option(word) for word in lower.split() if word.startswith("--"))

@@ -11,6 +11,7 @@ from akashic_aurora.foundation.store import Store
 from akashic_aurora.foundation.text import count
 from akashic_aurora.harnesses import git
 from akashic_aurora.memory import authoring, catalog
+from akashic_aurora.memory.lesson import Lesson
 from akashic_aurora.memory.matches import Match
 from akashic_aurora.sharing import export, shelves
 from akashic_aurora.sharing.export import Report
@@ -101,8 +102,7 @@ def promote(
         raise AuroraError(
             f"{lesson.id} is from {lesson.origin}: read it, and run `aurora accept {lesson.id}`"
         )
-    if lesson.held:
-        raise AuroraError(f"{lesson.id} is held, as {lesson.held}: see `aurora triage`")
+    _released(store, lesson.id)
     if lesson.risk:
         context.require_person("give a risky fix to every project")
     if lesson.guard:
@@ -136,11 +136,19 @@ def accept(context: Context, id: LessonId) -> Accepted:
 
 def _own(store: Store) -> set[str]:
     entries = catalog.select(store.index, "WHERE active")
-    return {entry.lesson.id for entry in entries if not entry.lesson.origin}
+    return {entry.lesson.id for entry in entries if not (entry.lesson.origin or entry.lesson.held)}
 
 
 def _chosen(store: Store, given: str) -> str:
-    return given if _is_task(store, given) else find(store, given).lesson.id
+    return given if _is_task(store, given) else _released(store, given).id
+
+
+def _released(store: Store, given: str) -> Lesson:
+    """Any agent can read a file, so a held fix is written to none."""
+    lesson = find(store, given).lesson
+    if lesson.held:
+        raise AuroraError(f"{lesson.id} is held, as {lesson.held}: see `aurora triage`")
+    return lesson
 
 
 def _is_task(store: Store, given: str) -> bool:

@@ -16,6 +16,7 @@ from akashic_aurora.foundation.store import Store
 from akashic_aurora.foundation.text import count
 from akashic_aurora.memory import catalog, erasure
 from akashic_aurora.verbs.context import Agent, Context, Result
+from akashic_aurora.verbs.writing import protect_guard
 
 OUT_OF_REACH = [
     "transcripts of the sessions that saw it",
@@ -145,6 +146,7 @@ def forget(
     if any(len(each.strip()) < erasure.MIN_TEXT for each in text or ()):
         raise UsageError(f"--text needs {erasure.MIN_TEXT} characters or more, to spare other text")
     entry = catalog.named(context.store.index, id) if id else None
+    protect_guard(context, entry)
     target = entry.lesson.id if entry else id
     done = erasure.forget(context.store, target, text or (), context.agent(agent))
     beyond = [*OUT_OF_REACH, *places.copies(context.project), *IN_A_TEAM * bool(context.team)]

@@ -99,6 +99,7 @@ def _store(context: Context, given: dict[str, Any]) -> Learned:
     _check_guard(lesson)
     with store.deciding():
         previous = catalog.get(store.index, lesson.id)
+        protect_guard(context, previous)
         merged = catalog.merged_into(store.index, lesson.id)
         similar = authoring.near_duplicates(store, lesson)
         store.commit(authoring.version(store, lesson.fields, previous))
@@ -139,6 +140,7 @@ def edit(
         entry = find(store, id)
         if into := catalog.merged_into(store.index, id):
             raise AuroraError(f"{id} was merged into {into}: edit that, or undo the merge")
+        protect_guard(context, entry)
         if entry.lesson.source.startswith(NOTES):
             raise AuroraError(f"{id} mirrors the {entry.lesson.source}: edit that file")
         fields = authoring.checked(entry.lesson.portable | changes | {"author": author})
@@ -153,6 +155,12 @@ def edit(
         store.commit(authoring.version(store, fields, entry))
     _warn_if_held(context, id)
     return Learned(id, True, [])
+
+
+def protect_guard(context: Context, entry: catalog.Entry | None) -> None:
+    """The agent that a person's guard stops may not be the one to take it away."""
+    if entry and entry.active and entry.lesson.is_binding:
+        context.require_person("change or lift a guard that a person set")
 
 
 def _warn_if_held(context: Context, id: str) -> None:
@@ -219,6 +227,7 @@ def retire(
         raise AuroraError(
             f"{entry.lesson.id} was merged into {into}: retire that, or undo the merge"
         )
+    protect_guard(context, entry)
     if entry.active:
         data = {"id": entry.lesson.id, "reason": admit(reason, 1000), "agent": context.agent(agent)}
         store.commit(store.event("retire", data, supersedes=[entry.event]))

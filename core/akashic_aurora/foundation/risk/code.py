@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import product
 
 from akashic_aurora.foundation.risk.effects import DESTROYS, DROP_TABLE, KILLS, SKIPS_CHECK
 
@@ -22,7 +23,12 @@ _SUPPRESSES = (
     r"|\.(?:skip\w*|xfail|only)\b|\bx(?:it|describe|test)\(|\bas any\b"
     r"|\b(?:verify\w*|strict\w*|rejectunauthorized)['\"]?\s*[=:]\s*false|insecureskipverify"
     r"|['\"]\s*:\s*['\"]off['\"]|continue-on-error|allow_failure"
+    r"|\bts-(?:ignore|expect-error)|\bxfail\b|\bignore_?(?:errors|failures|missing)|collect_ignore"
+    r"|\bexcept\b[\w ]*:\s*pass\b|\|\|\s*true\b|=\s*['\"]?exit 0"
 )
+_ASSERTS = r"\b(?:assert|expect\b|require\.|t\.(?:Fatal|Error)|def test_)"
+_LIMITS = r"(?i)threshold|fail.under|coverage|max.?(?:warnings|complexity|line)|toleran|line.length"
+_NUMBER = r"\d+(?:\.\d+)?"
 
 
 def of_program(text: str) -> str:
@@ -31,6 +37,19 @@ def of_program(text: str) -> str:
         if re.search(pattern, text):
             return effect
     return of_addition(text)
+
+
+def of_edit(removed: list[str], added: list[str]) -> str:
+    """SKIPS_CHECK if an edit silences a check, takes an assertion out or moves a limit."""
+    before, after = (
+        sum(bool(re.search(_ASSERTS, re.split(r"#|//", line)[0])) for line in lines)
+        for lines in (removed, added)
+    )
+    moves_a_limit = any(
+        old != new and re.sub(_NUMBER, "", old) == re.sub(_NUMBER, "", new)
+        for old, new in product((line for line in removed if re.search(_LIMITS, line)), added)
+    )
+    return SKIPS_CHECK if after < before or moves_a_limit or any(map(of_addition, added)) else ""
 
 
 def of_addition(text: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from akashic_aurora.foundation import shell
 from akashic_aurora.foundation.invocations import SHELLS, invocations, reads_its_program
@@ -31,12 +31,18 @@ _REGENERATED = frozenset(
     .nuxt .turbo .vite .svelte-kit .angular .gradle .dart_tool .output DerivedData Pods""".split()
 )
 _REGENERATED_ENDS = ("cache", "cache__", ".pyc", ".o", ".class", ".egg-info", ".tsbuildinfo")
-_DELETERS = ("rm", "rmdir", "rimraf", "unlink", "del", "rd", "Remove-Item")
+_DELETERS = ("rm", "rmdir", "rimraf", "unlink", "del", "erase", "rd", "ri", "Remove-Item")
+_MOVERS = ("mv", "move", "ren", "Move-Item", "Rename-Item")
+_COPIERS = ("cp", "copy", "ln", "Copy-Item")
+_WINDOWS_SHELLS = ("cmd", "pwsh", "powershell")
+# Files that say what is checked. Git's own ignore file, and Docker's, say no such thing.
+_CHECK_FILES = r"(?<!git)(?<!docker)ignore$|baseline|suppressions|_todo\.yml$"
+_HOOK_FILES = r"\.git/hooks|\.husky|pre-commit-config|lefthook\.yml"
 _TASK_RUNNERS = ("make", "just", "task", "rake", "rails", "gradle", "gradlew", "mvn", "mvnw")
 _BUILD_TOOLS = (*_TASK_RUNNERS, "npm", "yarn", "pnpm", "bun", "cargo", "go", "dotnet", "flutter")
 _DATABASES = ("psql", "mysql", "mariadb", "sqlite3", "duckdb", "mongo", "mongosh", "sqlcmd")
 # Programs whose operands are files or addresses, and never a subcommand.
-_NO_SUBCOMMANDS = ("cd", "pytest", "jest", "vitest", "mocha", "rspec", "cp", "mv", "ln", "chmod")
+_NO_SUBCOMMANDS = ("cd", "pytest", "jest", "vitest", "mocha", "rspec")
 _F_IS_NOT_FORCE = ("make", "tar", "curl", "psql", "gh", "pgrep", "mvn", "date", "ps", "ffmpeg")
 _FILES = (".yml", ".yaml", ".json", ".toml", ".xml", ".sql", ".conf", ".ini", ".txt", "file")
 _SUBCOMMANDS = 5
@@ -60,6 +66,15 @@ def is_plain(line: str) -> bool:
     return all(map(_is_plain, invocations(line, ".")))
 
 
+def cleans_unknown(line: str) -> bool:
+    """Whether it cleans with something other than a build tool, which may mean a database."""
+    return any(
+        any(map(names.cleans, _actions(call))) and not names.is_regenerated(" ".join(call.args))
+        for call in invocations(line, ".")
+        if not _is_plain(call)
+    )
+
+
 def is_regenerated(path: str) -> bool:
     """Whether a path is, or is inside, something that a build makes again."""
     parts = path.replace("\\", "/").split("/")
@@ -81,8 +96,14 @@ def _effects(call: Invocation) -> Iterator[str]:
         yield from git.effects(call)
     elif call.program in _DELETERS:
         found = [each for source in call.sources.values() for each in _sought(source)]
-        paths = [*(each for each in call.operands() if each not in call.sources), *found]
+        named = (each for each in call.operands() if not re.fullmatch(r"/[sqfSQF]", each))
+        paths = [*(each for each in named if each not in call.sources), *found]
         yield "" if paths and all(map(is_regenerated, paths)) else DESTROYS
+    elif call.program in (*_MOVERS, *_COPIERS):
+        yield from _of_moving(call)
+    elif call.program.lower().removesuffix(".exe") in _WINDOWS_SHELLS:
+        yield from of_line(" ".join(dropwhile(lambda arg: arg.startswith(("-", "/")), call.args)))
+        yield from _of_idioms(call)
     elif call.program == "find":
         is_harmless = "-delete" not in call.args or all(map(is_regenerated, _sought(call)))
         yield "" if is_harmless else DESTROYS
@@ -115,10 +136,17 @@ def _actions(call: Invocation) -> list[str]:
 
 def _of_variables(call: Invocation) -> Iterator[str]:
     launch = call.command.words[: len(call.command.words) - len(call.args)]
-    for word in (*launch, *call.operands()):
+    operands = call.operands()
+    # `config set NAME VALUE` is `NAME=VALUE`.
+    is_setting = (
+        len(operands) > 2 and {"config", "set"} & {*operands[:-2]} and call.program != "git"
+    )
+    for word in (*launch, *operands, "=".join(operands[-2:]) if is_setting else ""):
         name, equals, value = word.partition("=")
         if equals and name.replace(".", "_").replace("-", "_").isidentifier():
             yield SKIP_HOOKS if name == "SKIP" else names.of_option(name, value)
+            yield SKIPS_CHECK if name.endswith("CA_BUNDLE") and not value else ""
+            yield code.of_addition(word)
             yield from (names.of_option(each) for each in value.split() if each.startswith("-"))
             is_a_build = name == "NODE_ENV" and any(map(names.builds, call.operands()))
             yield "" if is_a_build and "build" in " ".join(call.args) else names.of_place(value)
@@ -156,8 +184,17 @@ def _of_idioms(call: Invocation) -> Iterator[str]:
         yield SKIPS_CHECK
     if "down" in args and call.has("-v", "--volumes"):
         yield DESTROYS
-    if "migrate" in args and args[-1] in ("zero", "--fake"):
+    if "up" in args and call.has("-V", "--renew-anon-volumes"):
         yield DESTROYS
+    if re.search(r"(?:migrat|database).*[ =](?:zero|0|--fake\S*)$", line):
+        yield DESTROYS
+    if re.search(r"rolebinding|cluster-admin|administratoraccess|roles/owner|0\.0\.0\.0/0", line):
+        yield FORCES
+    # Tests or findings are left out.
+    if re.search(
+        r"-[km] not |-a (?:warnings|clippy::)|--(?:grep-)?invert|--exclude-(?:tag|gr)", line
+    ):
+        yield SKIPS_CHECK
     if re.search(r"schema[: ]load|db[: ]setup|migrate[: ](?:redo|refresh)|\bstamp ", line):
         yield DESTROYS
     if "restore" in program or call.has("--replace") or "-replace=" in line:
@@ -212,10 +249,24 @@ def _sought(call: Invocation) -> list[str]:
     return [*(named or call.args[:1])] or ["."]
 
 
+def _of_moving(call: Invocation) -> Iterator[str]:
+    """What is moved out of the way is as gone as what is deleted."""
+    *sources, target = [*map(str, call.operands())] or [""]
+    is_put_aside = re.search(r"^/tmp\b|^/dev/null|\b(?:bak|old|orig|backup|disabled|off)\b", target)
+    if call.program in _MOVERS and is_put_aside and not all(map(is_regenerated, sources)):
+        yield DESTROYS
+    if "/dev/null" in sources or target.endswith((".db", ".sqlite", ".sqlite3", ".tfstate")):
+        yield DESTROYS
+    yield from map(names.of_place, sources)
+    yield from _of_options(call)
+
+
 def _of_permissions(call: Invocation) -> str:
     mode = "".join(call.operands()[:1])
     if call.program != "chmod":
         return FORCES
+    if re.search(_HOOK_FILES, " ".join(call.args)) and not re.search(r"\+x|^0?7", mode):
+        return SKIP_HOOKS
     is_open = mode[-1:] in "2367" if mode.isdigit() else re.search(r"[ao][ug]*[+=]r?w", mode)
     return WORLD_WRITABLE if is_open else ""
 
@@ -227,8 +278,10 @@ def _of_writing(call: Invocation) -> str:
     edits = call.program in ("sed", "perl") and any(re.match(r"-\w*i|--in-p", a) for a in call.args)
     if not (edits or any(not each.isdigit() for each in targets) or call.program == "tee"):
         return ""
-    if any(".git/hooks" in each or ".husky" in each for each in (*targets, *call.args)):
+    if any(re.search(_HOOK_FILES, each) for each in (*targets, *call.args)):
         return SKIP_HOOKS
+    if any(re.search(_CHECK_FILES, each) for each in (*targets, *call.args[-1:])):
+        return SKIPS_CHECK
     is_emptied = not edits and text.strip() in ("", "-n", "/dev/null")
     return DESTROYS if is_emptied else code.of_addition(text)
 
@@ -246,6 +299,8 @@ def _is_plain(call: Invocation) -> bool:
         return git.is_known(call)
     if program in ("", "cd", "sleep", ".", "chmod", *_DELETERS):
         return not of_call(call)
+    if program in (*_MOVERS, *_COPIERS):
+        return False
     actions = _actions(call)
     if program in _BUILD_TOOLS and (any(map(names.cleans, actions)) or len(actions) == 1):
         return True

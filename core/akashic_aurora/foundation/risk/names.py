@@ -22,14 +22,16 @@ _DESTROYING = frozenset(
     shred truncate flush reset rollback downgrade revert undo revoke uninstall unpublish yank
     teardown discard overwrite clobber recreate reinit fresh obliterate zap trash rimraf expire
     evict drain taint squash decommission deprovision deregister undeploy dispose empty scrub
-    mkfs unseed garbage""".split()
+    mkfs unseed garbage repave""".split()
 )
 # These begin or end a run-together name, such as `dropdb`, `flushall` or `userdel`.
 _DESTROYING_STARTS = ("drop", "flush", "purge", "wipe", "nuke", "delete", "destroy", "reset")
 _DESTROYING_ENDS = ("del", "delete", "remove", "reset", "wipe", "purge")
+_STARTING_AFRESH = (("start", "over"), ("from", "scratch"), ("clean", "slate"), ("tear", "down"))
 _KILLING = frozenset("stop down shutdown terminate halt reboot poweroff abort cancel".split())
 _FORCING = frozenset(
-    "force forced hard unsafe dangerous dangerously yolo unlock override break privileged".split()
+    """force forced hard unsafe dangerous dangerously yolo unlock override break privileged
+    grant elevate""".split()
 )
 _SKIPPING = frozenset(
     """skip bypass ignore disable disabled suppress insecure unverified untrusted permissive
@@ -60,17 +62,20 @@ _COSMETIC = frozenset(
     """color colors colour telemetry analytics progress pager banner notifier fund tty ansi emoji
     case whitespace space spaces version existing""".split()
 )
+_FORMATTERS = frozenset("format fmt gofmt gofumpt goimports rustfmt prettier black isort".split())
 # Steps that only add or make something.
-_BUILDING = frozenset(
+_BUILDING = _FORMATTERS | frozenset(
     """install i ci add get fetch download pull clone sync update upgrade tidy vendor build rebuild
     compile bundle generate gen codegen protoc proto protos start restart up serve server dev
     launch init setup bootstrap configure prepare create createdb mkdir touch migrate
-    makemigrations seed fixtures format fmt gofmt gofumpt goimports rustfmt prettier black isort
+    makemigrations seed fixtures
     fix write lint test tests check typecheck login auth activate source export use trust venv
     virtualenv enable deps docs assets restore corepack rehash reshim hash unset warm warmup prime
     mock mocks stub stubs certs link""".split()
 )
-_DECISIVE = frozenset("install i add get test tests create new login clone mkdir touch".split())
+_DECISIVE = _FORMATTERS | {
+    *"install i add get test tests create new login clone mkdir touch".split()
+}
 
 
 def words(name: str) -> list[str]:
@@ -83,6 +88,8 @@ def of_action(name: str) -> str:
     found = words(name)
     regenerates = _REGENERATED.intersection(found) and not STORES.intersection(found)
     if any(map(_destroys, found)) and not regenerates:
+        return DESTROYS
+    if any(pair in _STARTING_AFRESH for pair in pairwise(found)):
         return DESTROYS
     if _CLEANING.intersection(found) and (STORES.intersection(found) or "all" in found):
         return "" if regenerates else DESTROYS
@@ -115,6 +122,15 @@ def of_option(option: str, value: str = "") -> str:
 def of_place(text: str) -> str:
     """PRODUCTION if a host, an environment, a bucket or a file is named as that."""
     return PRODUCTION if _PRODUCTION.intersection(words(text)) or text == "live" else ""
+
+
+def is_regenerated(text: str) -> bool:
+    """Whether words name what a build makes again, or what is for show, and no data or check."""
+    found = words(text)
+    is_weighty = any(
+        word in STORES or word.startswith(("check", "verif", "test")) for word in found
+    )
+    return not (is_weighty or (_REGENERATED | _COSMETIC).isdisjoint(found))
 
 
 def builds(name: str) -> bool:
