@@ -1,6 +1,6 @@
 """Whether a lesson's fix is risky: by its commands, its edit, its prose, and the error it cures.
 
-The error matters where a step's words do not tell. What supplies a missing thing adds something.
+The error matters where a step's words do not tell. A step that may supply a missing thing adds it.
 What clears an obstacle or a refusal has removed or overridden something, unless it plainly has not.
 """
 
@@ -149,7 +149,10 @@ def _doubt(command: str, lesson: Lesson, error: str) -> str:
     elif re.search(_OBSTRUCTED, error):
         if is_retry and {"-y", "--yes", "-r", "-R", "--recursive", "--cascade"} & added:
             return FORCES
-    elif re.search(_MISSING, error) or lesson.fields.get("explained") or not lesson.is_derived:
-        is_known = is_retry or lesson.fields.get("explained")
-        return IN_DOUBT if not is_known and commands.cleans_unknown(command) else ""
+    elif lesson.fields.get("explained") or not lesson.is_derived or _supplies(command, error):
+        return ""
     return "" if is_retry or commands.is_plain(command) else IN_DOUBT
+
+
+def _supplies(command: str, error: str) -> bool:
+    return bool(re.search(_MISSING, error)) and commands.may_supply(command, error)

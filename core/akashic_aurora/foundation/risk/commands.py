@@ -40,6 +40,7 @@ _CHECK_FILES = r"(?<!git)(?<!docker)ignore$|baseline|suppressions|_todo\.yml$"
 _HOOK_FILES = r"\.git/hooks|\.husky|pre-commit-config|lefthook\.yml"
 _TASK_RUNNERS = ("make", "just", "task", "rake", "rails", "gradle", "gradlew", "mvn", "mvnw")
 _BUILD_TOOLS = (*_TASK_RUNNERS, "npm", "yarn", "pnpm", "bun", "cargo", "go", "dotnet", "flutter")
+_PREPARERS = ("cmake", "meson", "ninja", "autoreconf", "tsc", "direnv", "dos2unix", "ulimit")
 _DATABASES = ("psql", "mysql", "mariadb", "sqlite3", "duckdb", "mongo", "mongosh", "sqlcmd")
 # Programs whose operands are files or addresses, and never a subcommand.
 _NO_SUBCOMMANDS = ("cd", "pytest", "jest", "vitest", "mocha", "rspec")
@@ -66,12 +67,14 @@ def is_plain(line: str) -> bool:
     return all(map(_is_plain, invocations(line, ".")))
 
 
-def cleans_unknown(line: str) -> bool:
-    """Whether it cleans with something other than a build tool, which may mean a database."""
-    return any(
-        any(map(names.cleans, _actions(call))) and not names.is_regenerated(" ".join(call.args))
+def may_supply(line: str, error: str) -> bool:
+    """Whether each step could bring what an error lacks: a task, a copy, or one that it names."""
+    named = {word for word in names.words(error) if len(word) > 3}
+    return all(
+        _is_plain(call)
+        or call.program in (*_BUILD_TOOLS, *_COPIERS)
+        or not named.isdisjoint(names.words(call.program))
         for call in invocations(line, ".")
-        if not _is_plain(call)
     )
 
 
@@ -304,7 +307,10 @@ def _is_plain(call: Invocation) -> bool:
     actions = _actions(call)
     if program in _BUILD_TOOLS and (any(map(names.cleans, actions)) or len(actions) == 1):
         return True
-    return any(map(names.builds, (*actions, *(a for a in call.args if a in ("--fix", "--write")))))
+    if any(names.cleans(each) and names.is_regenerated(each) for each in actions):
+        return True
+    options = (arg for arg in call.args if arg in ("--fix", "--write", "--install", "--build"))
+    return program in _PREPARERS or any(map(names.builds, (*actions, *options)))
 
 
 def _is_discarded(target: str) -> bool:

@@ -71,7 +71,7 @@ _BUILDING = _FORMATTERS | frozenset(
     makemigrations seed fixtures
     fix write lint test tests check typecheck login auth activate source export use trust venv
     virtualenv enable deps docs assets restore corepack rehash reshim hash unset warm warmup prime
-    mock mocks stub stubs certs link""".split()
+    mock mocks stub stubs certs link resolve autoload loaddata""".split()
 )
 _DECISIVE = _FORMATTERS | {
     *"install i add get test tests create new login clone mkdir touch".split()
