@@ -172,3 +172,9 @@ def test_a_held_fix_is_not_shared(wired):
     assert "is held" in wired.run("share", held(wired)[0]["id"]).err
     wired.ok("share", "--all")
     assert [*(wired.root / FOLDER).glob("lessons/*")] == []
+
+
+def test_only_a_person_exports_a_held_fix(wired):
+    mine(wired, "make test", EXISTS, ["dropdb shop"], "make test", times=1)
+    assert "dropdb" not in wired.session().run("export").out
+    assert "dropdb" in wired.run("export").out

@@ -15,7 +15,7 @@ from akashic_aurora.foundation.text import count, first_few
 from akashic_aurora.memory import catalog, sources
 from akashic_aurora.memory.importing import Tally, import_records
 from akashic_aurora.verbs.context import Agent, Context, Result
-from akashic_aurora.verbs.readers import writer
+from akashic_aurora.verbs.readers import is_person, writer
 
 
 @dataclass
@@ -89,4 +89,7 @@ class Exported(Result):
 def export(context: Context) -> Exported:
     """Print the active lessons and notes as JSON Lines that `import` reads."""
     entries = catalog.select(context.store.index, "WHERE active ORDER BY id")
+    if not is_person(context) and (held := sum(bool(e.lesson.held) for e in entries)):
+        context.warn(f"held for a person, and left out: {held}. See `aurora triage`")
+        entries = [entry for entry in entries if not entry.lesson.held]
     return Exported([mask_fields(e.lesson.portable | {"fix": e.lesson.fix}) for e in entries])
