@@ -154,6 +154,9 @@ def test_a_task_is_judged_by_its_recipe(repo):
 
     assert effects("make setup") == effects("npm run seed") == {"destroys"}
     assert "destroys" in effects("./bin/init")
+    repo.write("mark.sh", "echo > migrated\n: > .deps.stamp\n")
+    repo.write("empty.sh", ": > shop.db\n")
+    assert (effects("sh mark.sh"), effects("sh empty.sh")) == (set(), {"destroys"})
     assert effects("make up") == effects("npm run gen") == set()
 
 

@@ -39,8 +39,16 @@ def is_readable(line: str, folder: str) -> bool:
 
 
 def _is_tidying(step: Invocation) -> bool:
+    if step.program in ("", ":", "true", "echo", "printf") and step.command.writes:
+        return all(map(_is_a_marker, step.command.writes)) and not "".join(step.args)
     scratch = ("$" in each or each.startswith("/tmp/") for each in step.operands())
     return step.program in ("rm", "kill") and all(scratch)
+
+
+def _is_a_marker(path: str) -> bool:
+    """An empty file that records that a step was done. Data has some other ending."""
+    is_here = not path.startswith(("/", "~", "$", "..", ".git/", ".husky/", ".env"))
+    return is_here and os.path.splitext(path)[1] in ("", ".done", ".ok", ".stamp", ".ready")
 
 
 def _bodies(call: Invocation) -> Iterator[str]:
