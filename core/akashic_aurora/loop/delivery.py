@@ -88,7 +88,7 @@ class _Turn:
         new = [match for match in offered.values() if not self.has(match)]
         due = given = self._compose(new)
         if self.assignment.arm == holdout.WITHHELD:
-            rules = [m for m in new if m.relevance and not holdout.is_testable(m.lesson)]
+            rules = [m for m in new if m.relevance and not m.lesson.is_testable]
             for match in rules:
                 match.contradicts = ""
             given = self._compose(rules)
@@ -126,7 +126,7 @@ class _Turn:
             "call": action.call if action else "",
             "arm": self.assignment.arm,
             "holdout": self.assignment.holdout,
-            "eligible": [match.lesson.id for match in due if holdout.is_testable(match.lesson)],
+            "eligible": [match.lesson.id for match in due if match.lesson.is_testable],
             "lessons": [match.lesson.id for match in shown],
             "episodes": episodes,
             "chars": len(text),

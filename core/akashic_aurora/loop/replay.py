@@ -15,7 +15,7 @@ from akashic_aurora.memory import capture, catalog
 from akashic_aurora.memory.cues import Situation
 from akashic_aurora.memory.episodes import OPEN, Actor
 from akashic_aurora.memory.hindsight import Failure, Score, Window
-from akashic_aurora.memory.holdout import TESTABLE, is_testable
+from akashic_aurora.memory.holdout import TESTABLE
 from akashic_aurora.memory.matches import Match
 from akashic_aurora.memory.perturbing import PERTURBATIONS
 from akashic_aurora.memory.recall import applicable, passing, weigh
@@ -112,7 +112,7 @@ class Replay:
     def _offer(self, player: _Player, situation: Situation) -> list[str]:
         """Give each policy's lessons for a moment, and return the ids of those that pass."""
         store, settings = self._store, self._settings
-        weighed = [match for match in weigh(store.index, situation) if is_testable(match.lesson)]
+        weighed = [match for match in weigh(store.index, situation) if match.lesson.is_testable]
         if not (plain := passing(store, weighed, settings.floor)):
             return []
         limits = settings.max_chars, settings.max_lessons

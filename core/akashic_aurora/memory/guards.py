@@ -8,7 +8,6 @@ from akashic_aurora.memory import actors, runs
 from akashic_aurora.memory.corrections import ASIDES
 from akashic_aurora.memory.cues import Cues, Situation, commands_in
 from akashic_aurora.memory.episodes import Call
-from akashic_aurora.memory.holdout import is_testable
 from akashic_aurora.memory.lesson import CONSTRAINT
 from akashic_aurora.memory.matches import dated
 from akashic_aurora.memory.recall import weigh
@@ -69,7 +68,7 @@ def guard_for(store: Store, actor: Actor, action: Action, before: list[Match]) -
     if actor.subagent:
         steps += actors.load(store.index, actor.session, "").steps
     # Those that the holdout never withholds come first.
-    for rule in (match for match in candidates if not is_testable(match.lesson)):
+    for rule in (match for match in candidates if not match.lesson.is_testable):
         if not _has_dealt_with(actor, steps, rule, command):
             return rule
     if any(_has_dealt_with(actor, steps, match, command) for match in candidates):
@@ -112,6 +111,6 @@ def _has_dealt_with(actor: Actor, steps: list[Call], match: Match, command: str)
 
 
 def _preparing(command: str) -> list[Step]:
-    from akashic_aurora.memory.remedies import prepares
+    from akashic_aurora.memory.setup_steps import prepares
 
     return [step for step in shell.parse(command) if step.words and prepares(step)]

@@ -33,12 +33,7 @@ class Assignment:
         self.holdout = holdout
 
     def withholds(self, lesson: Lesson) -> bool:
-        return self.arm == WITHHELD and is_testable(lesson)
-
-
-def is_testable(lesson: Lesson) -> bool:
-    """Rules, decisions and a person's guards bind every session: they are no experiment."""
-    return lesson.kind not in (CONSTRAINT, DECISION) and not lesson.is_binding
+        return self.arm == WITHHELD and lesson.is_testable
 
 
 def assignment(index: Index, session: str, holdout: float) -> Assignment:

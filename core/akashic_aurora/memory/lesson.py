@@ -139,6 +139,11 @@ class Lesson:
         return self.guard and (self.accepted or not (self.origin or self.writer == MODEL))
 
     @property
+    def is_testable(self) -> bool:
+        """Rules, decisions and a person's guards bind every session, so no holdout tests them."""
+        return self.kind not in (CONSTRAINT, DECISION) and not self.is_binding
+
+    @property
     def digest(self) -> str:
         """Equal for two versions only if their wording is."""
         if self.is_derived and not self.origin:  # its examples change with each sighting

@@ -7,6 +7,7 @@ from akashic_aurora.foundation.risk.commands import of_line
 from akashic_aurora.foundation.text import CUT
 from akashic_aurora.memory.corrections import redoes
 from akashic_aurora.memory.risky_fixes import is_something_missing, without_bypass
+from akashic_aurora.memory.setup_steps import prepares
 from akashic_aurora.memory.words import terms, weight
 
 TYPE_CHECKING = False
@@ -20,12 +21,6 @@ MAX_STEPS = 2
 # A retry that differs in more words than this is another command, not a correction.
 MAX_DIFFERENCE = 4
 
-# Words of steps that prepare a machine, as opposed to changing or testing the code.
-_PREPARES = terms(
-    "activate auth bootstrap chmod codegen configure createdb deps download fetch format fmt gen"
-    " generate gofmt goimports init install login migrate mkdir prepare prettier black pull restart"
-    " restore seed setup start submodule sync tidy trust up ci export source"
-) | {"up"}
 _PROBES = terms("bench check curl jest lint mypy pytest rspec test tsc vet vitest typecheck")
 _ASKS = {"--help", "-h", "--version", "version", "list", "show", "env", "status", "-c", "-e"}
 # Failures that often pass by themselves, so that whatever ran in between proves nothing.
@@ -202,11 +197,6 @@ def _acts(step: Step) -> bool:
     words = terms(" ".join([step.program, *step.operands[:2]]))
     builds = step.program in ("go", "cargo") and step.operands[:1] in (["build"], ["run"])
     return prepares(step) or not (builds or words & _PROBES)
-
-
-def prepares(step: Step) -> bool:
-    leading = [step.words[0], step.program, *(arg for arg in step.operands[:3] if " " not in arg)]
-    return bool(terms(" ".join(word.rpartition("/")[2] for word in leading)) & _PREPARES)
 
 
 def _mentions(symptom: Symptom, words: list[str], besides: set[str] | None = None) -> bool:
