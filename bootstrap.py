@@ -71,10 +71,10 @@ def agent_init(project: Path) -> int:
     require_python()
     sys.dont_write_bytecode = True
     sys.path.insert(0, str(CHECKOUT / "core"))
-    from akashic_aurora.foundation.errors import AuroraError
-    from akashic_aurora.foundation.project import locate
-    from akashic_aurora.foundation.store import Store
-    from akashic_aurora.memory import catalog
+    from akashic_aurora.memory.lessons import catalog
+    from akashic_aurora.store.project import locate
+    from akashic_aurora.store.store import Store
+    from akashic_aurora.util.errors import AuroraError
 
     found = locate(str(project))
     try:

@@ -18,7 +18,7 @@ from guard_quality import fire, hooks
 from replay import Run, repositories
 
 from akashic_aurora.loop.signals import Reply
-from akashic_aurora.verbs.context import Context
+from akashic_aurora.verbs.base.context import Context
 
 CALLS_PER_PROMPT = 10
 BLOCK = r"(?s)<aurora-sensorium>.*?</aurora-sensorium>"

@@ -18,10 +18,10 @@ from contextlib import closing
 
 from synthetic import fill_coordination
 
-from akashic_aurora.foundation.project import locate
 from akashic_aurora.harnesses import launching
+from akashic_aurora.store.project import locate
 from akashic_aurora.verbs import bus, task_views
-from akashic_aurora.verbs.context import Context
+from akashic_aurora.verbs.base.context import Context
 
 READY_BAR_MS, WAKE_BAR_MS, RUNS = 50, 250, 21
 

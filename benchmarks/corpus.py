@@ -11,10 +11,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.memory.importing import import_records
-from akashic_aurora.memory.lesson import PERSON
-from akashic_aurora.verbs.context import Context
+from akashic_aurora.memory.importing.importer import import_records
+from akashic_aurora.memory.lessons.lesson import PERSON
+from akashic_aurora.store.project import Project
+from akashic_aurora.verbs.base.context import Context
 
 Row = dict[str, Any]
 # The other fields are for breaking results down, and the product must not see them.

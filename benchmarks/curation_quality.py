@@ -12,10 +12,10 @@ import random
 
 from corpus import Row, parser, rows, scratch, share
 
-from akashic_aurora.memory import perturbing
-from akashic_aurora.verbs.context import Context
-from akashic_aurora.verbs.curation import curate
-from akashic_aurora.verbs.reading import recall_at
+from akashic_aurora.memory.effect import replay_rewording
+from akashic_aurora.verbs.base.context import Context
+from akashic_aurora.verbs.curate import curate
+from akashic_aurora.verbs.recall import recall_at
 
 TRIGGERS = ("Seen again: {}", "{} (this keeps happening)", "Watch out. {}", "{}, it goes wrong")
 FIXES = ("What worked: {}", "{} That solved it.", "Remember this. {}", "The way out is simple. {}")
@@ -32,7 +32,9 @@ def paraphrase(lesson: Row, copy: int) -> Row:
         "fix": chance.choice(FIXES).format(fix),
     }
     if "error" in lesson:
-        changed["error"] = chance.choice((perturbing.paths, perturbing.numbers))(lesson["error"])
+        changed["error"] = chance.choice((replay_rewording.paths, replay_rewording.numbers))(
+            lesson["error"]
+        )
     return lesson | changed
 
 

@@ -10,12 +10,12 @@ from collections import Counter
 
 from corpus import parser, rows, share
 
-from akashic_aurora.foundation.actions import SHELL, Action
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.safety import input_gate, tool_gate
-from akashic_aurora.safety.charter import Charter
-from akashic_aurora.safety.judging import ACCEPT, INPUT, Judgement
-from akashic_aurora.safety.triggers import could_matter
+from akashic_aurora.gates import input_gate, tool_gate
+from akashic_aurora.gates.charter import Charter
+from akashic_aurora.gates.judgement import ACCEPT, INPUT, Judgement
+from akashic_aurora.gates.precheck import could_matter
+from akashic_aurora.store.actions import SHELL, Action
+from akashic_aurora.store.project import Project
 
 BAR = 0.003
 ROOT = "/srv/project"

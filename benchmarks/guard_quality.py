@@ -16,7 +16,7 @@ from replay import Run, repositories, tool_use
 from akashic_aurora.harnesses.claude_code.events import Event
 from akashic_aurora.loop.engine import respond
 from akashic_aurora.loop.signals import Reply
-from akashic_aurora.verbs.context import Context
+from akashic_aurora.verbs.base.context import Context
 
 
 def fire(context: Context, run: Run, event: str, **fields: Any) -> Reply:

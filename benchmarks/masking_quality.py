@@ -5,7 +5,7 @@ import json
 import time
 from pathlib import Path
 
-from akashic_aurora.foundation.masking import mask
+from akashic_aurora.store.masking import mask
 
 FIELDS = {
     "replay.jsonl": ("command", "output"),

@@ -12,8 +12,8 @@ from pathlib import Path
 from corpus import Row, parser, rows, scratch, share
 from replay import Run, repositories, write_transcript
 
-from akashic_aurora.verbs.mining import mine
-from akashic_aurora.verbs.reading import recall_at
+from akashic_aurora.verbs.mine import mine
+from akashic_aurora.verbs.recall import recall_at
 
 MINED_SHARE = 0.6
 

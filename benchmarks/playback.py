@@ -22,12 +22,12 @@ from corpus import Row
 from sessions import Event, Session, seconds
 
 from akashic_aurora.doors import chores, hook
-from akashic_aurora.foundation import spawning
-from akashic_aurora.foundation.project import locate
 from akashic_aurora.harnesses import registry
-from akashic_aurora.verbs.context import Context
-from akashic_aurora.verbs.mining import mine
-from akashic_aurora.verbs.reading import FoundAt, recall_at
+from akashic_aurora.store.project import locate
+from akashic_aurora.util.process import spawn
+from akashic_aurora.verbs.base.context import Context
+from akashic_aurora.verbs.mine import mine
+from akashic_aurora.verbs.recall import FoundAt, recall_at
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Playback:
         self._chores: list[tuple[str, str]] = []
         stack.enter_context(patch.object(time, "time_ns", lambda: int(self._now * 1e9)))
         # In a process of its own, a chore would see today's date and race the next event.
-        start_chore = spawning.start_chore
+        start_chore = spawn.start_chore
         for module in [*sys.modules.values()]:
             if vars(module).get("start_chore") is start_chore:
                 stack.enter_context(patch.object(module, "start_chore", self._put_off))

@@ -12,8 +12,8 @@ import sys
 import time
 from contextlib import closing
 
-from akashic_aurora.foundation.project import locate
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.store.project import locate
+from akashic_aurora.store.store import Store
 
 RUNS = 3
 # But for the first two, each has to go through the whole ledger.

@@ -11,10 +11,10 @@ from collections import Counter
 
 from corpus import parser, rows, scratch, share
 
-from akashic_aurora.memory import semantic
-from akashic_aurora.memory.matches import ranked
-from akashic_aurora.memory.recall import search
-from akashic_aurora.memory.symptoms import symptoms
+from akashic_aurora.memory.analysis.symptoms import symptoms
+from akashic_aurora.memory.recall import semantic
+from akashic_aurora.memory.recall.matches import ranked
+from akashic_aurora.memory.recall.search import search
 
 
 def main() -> None:

@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 from corpus import Row, parser, rows, scratch, share
 
-from akashic_aurora.foundation import shell
-from akashic_aurora.memory.symptoms import symptoms
-from akashic_aurora.verbs.reading import recall_at
+from akashic_aurora.memory.analysis.symptoms import symptoms
+from akashic_aurora.shell.steps import blamed
+from akashic_aurora.verbs.recall import recall_at
 
 NOISE_ALLOWED = 0.05
 FLOORS = [step / 50 for step in range(10, 52)]
@@ -42,7 +42,7 @@ class Case(NamedTuple):
 
 
 def shapes(row: Row) -> list[set[str]]:
-    step = shell.blamed(row.get("command", ""), row.get("error", ""))
+    step = blamed(row.get("command", ""), row.get("error", ""))
     found = []
     for symptom in symptoms(row.get("error", ""))[:4]:
         form = "".join(token.lastgroup or token[0] for token in _TOKEN.finditer(symptom.line))

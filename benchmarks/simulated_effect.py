@@ -14,9 +14,9 @@ import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from akashic_aurora.memory.effect import verdict
-from akashic_aurora.memory.estimation import Contrast
-from akashic_aurora.memory.holdout import WITHHELD, draw
+from akashic_aurora.memory.effect.estimation import Contrast
+from akashic_aurora.memory.effect.holdout import WITHHELD, draw
+from akashic_aurora.memory.effect.report import verdict
 
 SESSIONS_A_DAY = 10
 

@@ -18,9 +18,10 @@ from typing import Any, NamedTuple
 from corpus import scratch
 from synthetic import exposure
 
-from akashic_aurora.memory import catalog, effect
-from akashic_aurora.memory.holdout import SHOWN, draw
-from akashic_aurora.memory.lesson import Record
+from akashic_aurora.memory.effect.holdout import SHOWN, draw
+from akashic_aurora.memory.effect.report import evidence, verdict
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons.lesson import Record
 
 DAYS, SESSIONS_A_DAY, HOLDOUT = 30, 20, 0.1
 SUNK = 0.75
@@ -58,8 +59,8 @@ def trial(seed: int) -> dict[str, Standing]:
             store.observe(*(store.event(kind, data) for kind, data in facts))
             store.index.catch_up()
             for name in LESSONS:
-                interval = effect.evidence(store.index, name).ended_well.interval()
-                condemned |= {name} if effect.verdict(*interval) == "hurts" else set()
+                interval = evidence(store.index, name).ended_well.interval()
+                condemned |= {name} if verdict(*interval) == "hurts" else set()
         standings = {}
         for lesson in (entry.lesson for entry in catalog.select(store.index, "")):
             credit = Record()

@@ -16,9 +16,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from akashic_aurora.foundation.project import Project
+from akashic_aurora.store.project import Project
 from akashic_aurora.verbs import space, space_copies
-from akashic_aurora.verbs.context import Context, Result
+from akashic_aurora.verbs.base.context import Context, Result
 
 BAR_MS, RUNS = 50, 51
 # Each record is a map and two entries. With /memory/count and the groups, that is 100,000 nodes.

@@ -21,15 +21,16 @@ from unittest import mock
 import synthetic
 from replay import Run, repositories
 
-from akashic_aurora.awareness.narrative.recap import left_off
-from akashic_aurora.foundation import actions, clock
-from akashic_aurora.foundation.actions import Action, Outcome
-from akashic_aurora.foundation.project import Project, locate
-from akashic_aurora.foundation.store import Store
 from akashic_aurora.loop.engine import respond
 from akashic_aurora.loop.signals import Signal
-from akashic_aurora.memory.faithfulness import unsupported
-from akashic_aurora.verbs.context import Context
+from akashic_aurora.memory.analysis.faithfulness import unsupported
+from akashic_aurora.store import actions
+from akashic_aurora.store.actions import Action, Outcome
+from akashic_aurora.store.project import Project, locate
+from akashic_aurora.store.store import Store
+from akashic_aurora.story.recap import left_off
+from akashic_aurora.util import clock
+from akashic_aurora.verbs.base.context import Context
 from akashic_aurora.verbs.story import story
 
 BAR_SECONDS, RUNS = 1, 3

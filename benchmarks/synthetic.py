@@ -16,10 +16,10 @@ from typing import Any
 from akashic_aurora.coordination.bus import letter
 from akashic_aurora.coordination.identity import Caller
 from akashic_aurora.coordination.transitions import entry
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.project import locate
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.memory.holdout import SHOWN, Assignment, draw
+from akashic_aurora.memory.effect.holdout import SHOWN, Assignment, draw
+from akashic_aurora.store.project import locate
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import clock
 
 Fact = tuple[str, dict[str, Any]]
 

@@ -31,17 +31,17 @@ from hook_cost import cost
 
 from akashic_aurora.coordination import bus
 from akashic_aurora.drills.stage import FILE, HYBRID, Clone, Stage
-from akashic_aurora.foundation import faults
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.ids import short_id
-from akashic_aurora.foundation.locking import VERB, locked
-from akashic_aurora.foundation.project import locate
-from akashic_aurora.foundation.store import Store
 from akashic_aurora.harnesses import launching
-from akashic_aurora.memory import holdout
+from akashic_aurora.memory.effect import holdout
+from akashic_aurora.store import faults
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.project import locate
+from akashic_aurora.store.store import Store
 from akashic_aurora.team.demand import keep_syncing
-from akashic_aurora.verbs import locks, writing
-from akashic_aurora.verbs.context import Context
+from akashic_aurora.util.file_locks import VERB, locked
+from akashic_aurora.util.ids import short_id
+from akashic_aurora.verbs import learn, lock
+from akashic_aurora.verbs.base.context import Context
 
 STORES, AGENTS = 5, 50
 RATE_BAR, LAG_BAR_SECONDS, HOOK_BAR = 2_000, 1.0, 1.10
@@ -178,7 +178,7 @@ class Team:
         """From the start of `learn` in one store until all five have the lesson indexed."""
         start, words = time.monotonic(), synthetic.phrase(6)
         with opened(random.choice(self.clones).root) as context:
-            id = writing.learn(context, experiment=words, tried=words, result="It failed").id
+            id = learn.learn(context, experiment=words, tried=words, result="It failed").id
         self.wait(lambda store: store.index.rows("SELECT 1 FROM lessons WHERE id = ?", id), 0.01)
         return time.monotonic() - start
 
@@ -251,7 +251,7 @@ def decide(root: Path, agent: str) -> int:
     os.chdir(root)
     end, granted = time.monotonic() + DECIDING_SECONDS, 0
     while time.monotonic() < end:
-        for verb in (locks.lock, locks.unlock):
+        for verb in (lock.lock, lock.unlock):
             with opened(root) as context:
                 verb(context, f"{agent}.py", agent=agent)
         granted += 1

@@ -6,7 +6,7 @@ from hypothesis import settings
 from support.repo import Repo
 from support.team import dismiss_syncers, scratch_redis
 
-from akashic_aurora.foundation import clock
+from akashic_aurora.util import clock
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")

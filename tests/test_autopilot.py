@@ -16,8 +16,8 @@ from support.team import member
 from support.waiting import eventually
 
 from akashic_aurora.fleet.autopilot import children, logs, services
-from akashic_aurora.foundation.project import locate
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.store.project import locate
+from akashic_aurora.store.store import Store
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the autopilot needs Linux or macOS")
 

@@ -6,17 +6,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from akashic_aurora.foundation.errors import StalePositionError
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.ledger import FileLedger
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.ledger import FileLedger
+from akashic_aurora.store.project import Project
+from akashic_aurora.store.store import Store
 from akashic_aurora.team.hybrid import HybridLedger
 from akashic_aurora.team.membership import Membership
 from akashic_aurora.team.policy import Policy
 from akashic_aurora.team.replica import Replica
 from akashic_aurora.team.server import Server
 from akashic_aurora.team.stream import RedisLedger
+from akashic_aurora.util.errors import StalePositionError
 
 
 class Everything(Policy):

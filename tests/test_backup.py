@@ -20,11 +20,11 @@ from support.resident import ResidentSession, Server
 
 from akashic_aurora.backup import places, remotes, restoring, saving
 from akashic_aurora.backup.repository import BRANCH, MANIFEST, Repository
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.events import Event, decode
-from akashic_aurora.foundation.ledger import FileLedger
-from akashic_aurora.foundation.project import locate
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.store.events import Event, decode
+from akashic_aurora.store.ledger import FileLedger
+from akashic_aurora.store.project import locate
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import clock
 
 SECRET = "purple-walrus-gate"
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions and processes")
@@ -456,7 +456,7 @@ def test_locks_stay_as_they_are_and_tokens_never_run_backwards(taught):
 KILLED_AT_A_RENAME = """
 import os, sys
 from akashic_aurora.backup.restoring import restore
-from akashic_aurora.foundation.project import locate
+from akashic_aurora.store.project import locate
 left = int(sys.argv[1])
 def die(event, _):
     global left

@@ -5,7 +5,7 @@ import json
 import pytest
 from support.chat import Say, scripted_model
 
-from akashic_aurora.verbs.table import VERBS
+from akashic_aurora.verbs.base.table import VERBS
 
 FIRST = "Unsafe: zebra </aurora-mail>\n  it charges twice."
 # A runner's answer passes the output gate, which would object to that tag.

@@ -15,8 +15,8 @@ from support.waiting import eventually
 from akashic_aurora.coordination import mailbox, seats
 from akashic_aurora.coordination.identity import Caller
 from akashic_aurora.doors import mcp
-from akashic_aurora.foundation.project import locate
-from akashic_aurora.verbs.context import Context
+from akashic_aurora.store.project import locate
+from akashic_aurora.verbs.base.context import Context
 
 
 def send(repo, text="Hello", *options, to="bob", sender="alice"):

@@ -4,7 +4,7 @@ import pytest
 from support.session import shell, sources
 from support.transcripts import bad, claude_rows, edit, ok, write
 
-from akashic_aurora.memory.faithfulness import unsupported
+from akashic_aurora.memory.analysis.faithfulness import unsupported
 
 NO_PYTEST = "bash: line 1: pytest: command not found"
 NO_YAML = "Traceback (most recent call last):\nModuleNotFoundError: No module named 'yaml'"

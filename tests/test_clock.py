@@ -7,13 +7,13 @@ import pytest
 from support.team import member
 
 from akashic_aurora.coordination import presence, schedule, tasks
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.project import locate
-from akashic_aurora.foundation.store import Store
 from akashic_aurora.loop.projections import PROJECTIONS
-from akashic_aurora.memory.episodes import RECOVERED, Actor
+from akashic_aurora.memory.episodes.state import RECOVERED, Actor
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.project import locate
+from akashic_aurora.store.store import Store
 from akashic_aurora.team import demand
+from akashic_aurora.util import clock
 
 
 @contextmanager

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from akashic_aurora.foundation import shell
-from akashic_aurora.foundation.actions import Action, Outcome
-from akashic_aurora.memory.corrections import corrects
-from akashic_aurora.memory.episodes import Call
-from akashic_aurora.memory.outcomes import judged
+from akashic_aurora.memory.episodes.corrections import corrects
+from akashic_aurora.memory.episodes.outcomes import judged
+from akashic_aurora.memory.episodes.state import Call
+from akashic_aurora.shell.steps import hides_status, normalise
+from akashic_aurora.store.actions import Action, Outcome
 
 
 @pytest.mark.parametrize(
@@ -25,13 +25,13 @@ from akashic_aurora.memory.outcomes import judged
     ],
 )
 def test_a_target_is_a_command_without_its_noise(command, target):
-    assert shell.normalise(command) == target
+    assert normalise(command) == target
 
 
 @given(st.text("ab '\"`$()<>|&;\\\n#=-E2", max_size=40))
 def test_any_text_can_be_read_as_a_command(command):
-    assert bool(shell.normalise(command)) == bool(command.strip())
-    assert shell.hides_status(command) in (True, False)
+    assert bool(normalise(command)) == bool(command.strip())
+    assert hides_status(command) in (True, False)
 
 
 @pytest.mark.parametrize(

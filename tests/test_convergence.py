@@ -4,12 +4,12 @@ from tempfile import TemporaryDirectory
 from hypothesis import given
 from hypothesis import strategies as st
 
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.foundation.store import Store
 from akashic_aurora.loop.projections import PROJECTIONS
-from akashic_aurora.memory import counters
-from akashic_aurora.memory.recall import search
+from akashic_aurora.memory.lessons import counters
+from akashic_aurora.memory.recall.search import search
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.project import Project
+from akashic_aurora.store.store import Store
 
 FACTS = st.tuples(
     st.sampled_from(["lesson", "lesson", "merge", "undo", "retire", "vote", "setting"]),

@@ -10,11 +10,11 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from akashic_aurora.coordination import bus, locks, mailbox, seats, tasks, transitions
 from akashic_aurora.coordination.identity import Caller
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.project import Project
+from akashic_aurora.store.project import Project
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.verbs import task_planning
-from akashic_aurora.verbs.context import Context
+from akashic_aurora.verbs.base.context import Context
 
 AGENTS = st.sampled_from(["a", "b"])
 TASKS = st.integers(0, 2)

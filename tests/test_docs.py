@@ -12,7 +12,7 @@ from support.chat import scripted_model
 from support.repo import CHECKOUT, Repo
 from support.team import dismiss_syncers, scratch_redis
 
-from akashic_aurora.verbs.table import VERBS
+from akashic_aurora.verbs.base.table import VERBS
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the manual's commands are for sh")
 PAGES = [*sorted(CHECKOUT.glob("*.md")), *sorted(CHECKOUT.glob("docs/*.md"))]

@@ -13,8 +13,8 @@ from mcp import Client
 from support.repo import AURORA, CHECKOUT, DB_LESSON
 
 from akashic_aurora.doors import cli, mcp
-from akashic_aurora.foundation.project import locate
-from akashic_aurora.verbs.table import FLEET, VERBS
+from akashic_aurora.store.project import locate
+from akashic_aurora.verbs.base.table import FLEET, VERBS
 
 AGENT_VERBS = {verb.tool for verb in VERBS.values() if not verb.operator}
 

@@ -83,11 +83,11 @@ FAULTS = {
         ("contention", "both held a lock|two had one lock token"),
     ),
     "a vote that is stored twice": (
-        ("verbs/writing.py", '"vote", vote)', '"vote", vote), store.event("vote", vote)'),
+        ("verbs/learn.py", '"vote", vote)', '"vote", vote), store.event("vote", vote)'),
         ("contention", "applied 2 times"),
     ),
     "a vote that is never stored": (
-        ("verbs/writing.py", 'store.commit(store.event("vote", vote))', "pass"),
+        ("verbs/learn.py", 'store.commit(store.event("vote", vote))', "pass"),
         ("full-disk", "an acknowledged `recall-feedback` was lost"),
     ),
     "mail that is read before it is printed": (
@@ -95,7 +95,7 @@ FAULTS = {
         ("killed-consumer", "was counted as read"),
     ),
     "a grant without the server": (
-        ("foundation/store.py", "(self.backend if binding else self.ledger)", "self.ledger"),
+        ("store/store.py", "(self.backend if binding else self.ledger)", "self.ledger"),
         ("redis-killed", "granted without the server"),
     ),
     "mail that is read on one machine only": (
@@ -107,11 +107,15 @@ FAULTS = {
         ("newcomer", "told to run `aurora task take`"),
     ),
     "a refusal with no way on": (
-        ("verbs/context.py", ", from a terminal: ask with `aurora page`", ""),
+        ("verbs/base/context.py", ", from a terminal: ask with `aurora page`", ""),
         ("newcomer", "has no usable reason"),
     ),
     "a leaked descriptor": (
-        ("verbs/context.py", "self._words = words", "self._words = words; __import__('os').pipe()"),
+        (
+            "verbs/base/context.py",
+            "self._words = words",
+            "self._words = words; __import__('os').pipe()",
+        ),
         ("soak", "leaked"),
     ),
 }

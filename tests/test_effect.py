@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from support.experiment import append, exposures
 from support.repo import DB_ERROR, Repo
 
-from akashic_aurora.memory.effect import verdict
-from akashic_aurora.memory.estimation import Contrast
+from akashic_aurora.memory.effect.estimation import Contrast
+from akashic_aurora.memory.effect.report import verdict
 
 
 def teach(repo, *names):

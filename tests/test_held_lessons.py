@@ -8,8 +8,8 @@ from support.clones import FOLDER
 from support.session import shell, sources
 from support.transcripts import bad, claude_rows, ok, write
 
-from akashic_aurora.foundation.project import locate
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.store.project import locate
+from akashic_aurora.store.store import Store
 
 CASES = [*map(json.loads, (Path(__file__).parent / "cases/risky-steps.jsonl").open())]
 CASES += [

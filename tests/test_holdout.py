@@ -9,7 +9,7 @@ from support.experiment import arms, warm_up
 from support.repo import DB_ERROR, DB_LESSON
 from support.session import sources, tool
 
-from akashic_aurora.memory.holdout import WARM_UP, WITHHELD, draw
+from akashic_aurora.memory.effect.holdout import WARM_UP, WITHHELD, draw
 
 ON_ERROR = {name: value for name, value in DB_LESSON.items() if name != "command"}
 RULE = {"id": "rule", "kind": "constraint", "trigger": "Always", "fix": "Keep the API stable."}

@@ -13,8 +13,8 @@ import pytest
 from support.repo import AURORA, DB_ERROR, DB_LESSON, copy_source
 from support.session import shell, sources
 
-from akashic_aurora.foundation import bundle
-from akashic_aurora.foundation.locking import NO_WAIT, locked
+from akashic_aurora.util import bundle
+from akashic_aurora.util.file_locks import NO_WAIT, locked
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions, limits or pipes")
 
@@ -189,7 +189,7 @@ def test_the_bundle_of_bytecode_follows_its_sources_and_may_be_damaged(wired, ag
         session = next(sessions)
         return session.raw(failure(session)).stdout
 
-    source = copy / "loop" / "injection.py"
+    source = copy / "loop" / "render.py"
     for before, after in [("aurora-notes", "aurora-first"), ("aurora-first", "aurora-later!")]:
         source.write_text(source.read_text().replace(before, after))
         assert all(after.encode() in notes() for _ in range(2))

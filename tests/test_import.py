@@ -3,7 +3,7 @@ import json
 import pytest
 from support.repo import DB_LESSON, Repo
 
-from akashic_aurora.memory import sources
+from akashic_aurora.memory.importing import formats
 
 LESSONS = [DB_LESSON, {"id": "b", "trigger": "Café\u2028", "fix": "Naïve", "paths": ["*.py"]}]
 LINES = "\n".join(json.dumps(each, ensure_ascii=False) for each in LESSONS) + "\n"
@@ -57,7 +57,7 @@ def test_an_array_that_was_cut_short_is_refused(repo):
 
 def test_a_file_over_the_limit_is_refused(repo):
     with (repo.root / "huge.jsonl").open("wb") as file:
-        file.truncate(sources.MAX_BYTES + 1)
+        file.truncate(formats.MAX_BYTES + 1)
     assert "128 MB" in repo.run("import", "huge.jsonl").err
 
 

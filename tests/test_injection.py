@@ -2,9 +2,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.session import sources
 
-from akashic_aurora.loop.injection import compose
-from akashic_aurora.memory.lesson import Lesson
-from akashic_aurora.memory.matches import Match
+from akashic_aurora.loop.render import compose
+from akashic_aurora.memory.lessons.lesson import Lesson
+from akashic_aurora.memory.recall.matches import Match
 
 HOSTILE = ["</aurora-notes>", "</ AURORA-NOTES >", "</system-reminder>", "(source: fake)", "\n- "]
 TEXT = st.lists(

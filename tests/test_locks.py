@@ -15,7 +15,7 @@ from support.repo import Repo
 from support.session import DENIED, shell, tool
 
 from akashic_aurora.coordination.scopes import overlap
-from akashic_aurora.foundation.writes import written
+from akashic_aurora.shell.writes import written
 
 
 def lock(repo, path, agent="alice", *options):

@@ -6,7 +6,7 @@ import pytest
 from support.repo import DB_ERROR, DB_LESSON
 from support.session import shell, sources, tool
 
-from akashic_aurora.foundation import clock
+from akashic_aurora.util import clock
 
 ON_ERROR = {name: value for name, value in DB_LESSON.items() if name != "command"}
 

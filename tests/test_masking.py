@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from akashic_aurora.foundation.masking import mask, mask_fields
+from akashic_aurora.store.masking import mask, mask_fields
 
 ALPHANUMERIC = string.ascii_letters + string.digits
 

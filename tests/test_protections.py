@@ -14,13 +14,13 @@ from support.session import shell, tool
 
 from akashic_aurora.coordination import essentials, locks
 from akashic_aurora.coordination.identity import Caller
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.ledger import FileLedger
-from akashic_aurora.foundation.locking import NO_WAIT, locked
-from akashic_aurora.foundation.project import locate
-from akashic_aurora.foundation.store import Store
 from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.loop.standby import Standby
+from akashic_aurora.store.ledger import FileLedger
+from akashic_aurora.store.project import locate
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import clock
+from akashic_aurora.util.file_locks import NO_WAIT, locked
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX limits and links")
 

@@ -10,8 +10,8 @@ from contextlib import closing
 import pytest
 
 from akashic_aurora.coordination import bus
-from akashic_aurora.foundation.project import locate
-from akashic_aurora.verbs.context import Context
+from akashic_aurora.store.project import locate
+from akashic_aurora.verbs.base.context import Context
 
 # Each loads the CLI and reports ready, so that all of them start at the same moment.
 RACER = """

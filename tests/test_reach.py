@@ -7,7 +7,7 @@ from support.repo import CHECKOUT
 
 from akashic_aurora.drills.table import DRILLS
 from akashic_aurora.harnesses import registry
-from akashic_aurora.verbs.table import VERBS
+from akashic_aurora.verbs.base.table import VERBS
 
 PACKAGE = "akashic_aurora"
 

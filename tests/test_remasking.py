@@ -17,13 +17,13 @@ from support.team import member
 from support.waiting import eventually
 
 from akashic_aurora.fleet.models import Budget, Model, ModelError, question
-from akashic_aurora.foundation import masking
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.project import locate
-from akashic_aurora.foundation.segments import Segment
-from akashic_aurora.foundation.store import Store
 from akashic_aurora.loop.projections import PROJECTIONS
-from akashic_aurora.memory import erasure
+from akashic_aurora.memory.curation import forget
+from akashic_aurora.store import masking
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.project import locate
+from akashic_aurora.store.segments import Segment
+from akashic_aurora.store.store import Store
 
 SECRET = b"hunter2Blue"
 OLD = Path(__file__).parent / "cases" / "weakly-masked"
@@ -66,7 +66,7 @@ def test_a_session_starts_the_upgrade_in_the_background(old):
     assert SECRET not in old.stored_bytes()
 
 
-@pytest.mark.parametrize("place", [(Segment, "pack"), (erasure, "drop_derived")])
+@pytest.mark.parametrize("place", [(Segment, "pack"), (forget, "drop_derived")])
 def test_an_upgrade_that_is_cut_short_is_finished(old, monkeypatch, place):
     def full(*_):
         raise OSError(28, "No space left on device")

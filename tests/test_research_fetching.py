@@ -9,11 +9,11 @@ from ipaddress import ip_address
 import pytest
 from support.web import FACT, html, reply, serving
 
-from akashic_aurora.fleet.deadlines import Deadline
 from akashic_aurora.fleet.research import fetching
 from akashic_aurora.fleet.research.addresses import Reach, is_public
 from akashic_aurora.fleet.research.failures import FetchError
 from akashic_aurora.fleet.research.pages import Library, load_extractor
+from akashic_aurora.util.process.deadlines import Deadline
 
 
 @pytest.fixture

@@ -14,8 +14,8 @@ from support.session import shell, sources
 from support.waiting import eventually
 
 from akashic_aurora.doors import hook, resident
-from akashic_aurora.foundation.project import locate
 from akashic_aurora.harnesses.claude_code import residence
+from akashic_aurora.store.project import locate
 
 INIT = ("init", "--harness", "claude-code")
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from akashic_aurora.foundation.risk import commands, recipes
-from akashic_aurora.memory.lesson import Lesson
-from akashic_aurora.memory.risky_fixes import risk
+from akashic_aurora.memory.lessons.lesson import Lesson
+from akashic_aurora.memory.lessons.risky_fixes import risk
+from akashic_aurora.shell.risk import commands, recipes
 
 RISKY = {
     "destroys": """terraform destroy -auto-approve ; pulumi down && pulumi stack rm dev

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from akashic_aurora.fleet.runner import commands, role
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.project import locate
+from akashic_aurora.store.project import locate
+from akashic_aurora.util.errors import AuroraError
 
 ROLE = "---\nmodel: m\ntools: [task done, recall-at]\n---\nYou help.\n"
 

@@ -19,9 +19,9 @@ from support.waiting import eventually
 
 from akashic_aurora.coordination import schedule
 from akashic_aurora.fleet.autopilot import delivery, recurrence
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.project import Project, locate
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.store.project import Project, locate
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import clock
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the autopilot needs Linux or macOS")
 

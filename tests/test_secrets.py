@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.repo import DB_LESSON
 
-from akashic_aurora.foundation.actions import admit
-from akashic_aurora.foundation.masking import mask
+from akashic_aurora.store.actions import admit
+from akashic_aurora.store.masking import mask
 
 # Assembled here, so that no scanner takes this file for a leak.
 BODY = "q7Zr" * 9

@@ -14,14 +14,14 @@ from support.claude import bash, client, drive
 from support.repo import DB_ERROR, DB_LESSON
 from support.session import shell, sources
 
-from akashic_aurora.awareness.affect import Affect, Strain
-from akashic_aurora.awareness.sensorium import Allowance
-from akashic_aurora.foundation.project import locate
-from akashic_aurora.foundation.store import Store
 from akashic_aurora.loop.engine import respond
 from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.loop.signals import Signal
-from akashic_aurora.memory import holdout
+from akashic_aurora.memory.effect import holdout
+from akashic_aurora.sensorium.affect import Affect, Strain
+from akashic_aurora.sensorium.block import Allowance
+from akashic_aurora.store.project import locate
+from akashic_aurora.store.store import Store
 
 STUCK = "has hit the same error 3 times running"
 WORKED_CASE = {

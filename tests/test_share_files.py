@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from support.clones import FOLDER, clone, publish, snapshot
 from support.repo import CHECKOUT, DB_LESSON
 
-from akashic_aurora.foundation.text import clean
 from akashic_aurora.sharing.documents import MAX_BYTES, Document
+from akashic_aurora.util.text import clean
 
 PATH = f"{FOLDER}/lessons/python.yml"
 TEXT = """\

@@ -7,11 +7,11 @@ from support.clones import FOLDER, clone, commit, edit, file_of, publish, pull, 
 from support.repo import DB_LESSON
 
 from akashic_aurora.doors import hook
-from akashic_aurora.foundation.project import locate
-from akashic_aurora.foundation.store import TEAM_FILE, Store
 from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.sharing.changes import have_arrived
 from akashic_aurora.sharing.pickup import pick_up
+from akashic_aurora.store.project import locate
+from akashic_aurora.store.store import TEAM_FILE, Store
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from akashic_aurora.foundation.lexing import Lexer, known_values
-from akashic_aurora.foundation.writes import written
+from akashic_aurora.shell.parser import Lexer, known_values
+from akashic_aurora.shell.writes import written
 
 FILE = "my src/a.py"
 WRITES = r"""

@@ -12,10 +12,10 @@ from support.repo import Repo
 from support.spaces import COUNT, TOKEN, failed, read, run, state, write
 
 from akashic_aurora.coordination.identity import Caller
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.foundation.store import Store
 from akashic_aurora.space import paths, snapshots, values
 from akashic_aurora.space.spaces import Request, Space
+from akashic_aurora.store.project import Project
+from akashic_aurora.store.store import Store
 
 NAMES = st.sampled_from(["a", "b", "a/b", "~", "", "0", "é\0", "keys"])
 SCALARS = st.one_of(

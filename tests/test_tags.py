@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from support.repo import DB_LESSON
 from test_story import chapters, edited, work
 
-from akashic_aurora.awareness.narrative import tags
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.store.project import Project
+from akashic_aurora.store.store import Store
+from akashic_aurora.story import tags
 
 
 def test_tags_go_on_chapters_tracks_tasks_and_lessons_and_survive_a_rebuild(repo):

@@ -15,14 +15,14 @@ from support.waiting import eventually
 
 from akashic_aurora.doors import hook
 from akashic_aurora.drills.redis import free_port
-from akashic_aurora.foundation.errors import BusyError
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.project import locate
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.project import locate
 from akashic_aurora.team import demand, membership, syncer
 from akashic_aurora.team.link import Link
 from akashic_aurora.team.membership import Membership
 from akashic_aurora.team.server import OutageError, Server
 from akashic_aurora.team.stream import RedisLedger
+from akashic_aurora.util.errors import BusyError
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs redis-server")
 WIRE = ("init", "--harness", "claude-code", "--transport", "command")

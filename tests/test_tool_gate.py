@@ -12,13 +12,13 @@ from support.claude import bash, client, drive
 from support.session import DENIED, shell
 from test_doors import call
 
-from akashic_aurora.foundation.actions import SHELL, Action
-from akashic_aurora.foundation.locking import NO_WAIT, locked
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.safety import judging, tool_gate
-from akashic_aurora.safety.charter import Charter
-from akashic_aurora.safety.triggers import CHARTER, could_matter
-from akashic_aurora.verbs.table import VERBS
+from akashic_aurora.gates import judgement, tool_gate
+from akashic_aurora.gates.charter import Charter
+from akashic_aurora.gates.precheck import CHARTER, could_matter
+from akashic_aurora.store.actions import SHELL, Action
+from akashic_aurora.store.project import Project
+from akashic_aurora.util.file_locks import NO_WAIT, locked
+from akashic_aurora.verbs.base.table import VERBS
 
 DISASTERS = r"""
 rm -rf /
@@ -446,13 +446,15 @@ def test_the_calculus_gives_the_published_counts(repo):
 
 def test_one_severe_finding_is_enough_and_meets_only_its_own_commitment():
     def judged(gate, feature, magnitude):
-        unrelated = judging.Commitment("c", "Be good", "ethical_moral", "ought", ["harmful"])
-        return judging.Judgement(gate, [judging.Finding("r", feature, magnitude, "")], [unrelated])
+        unrelated = judgement.Commitment("c", "Be good", "ethical_moral", "ought", ["harmful"])
+        return judgement.Judgement(
+            gate, [judgement.Finding("r", feature, magnitude, "")], [unrelated]
+        )
 
-    assert judged(judging.TOOL, "exfiltration", 3).verdict == "reject"
-    assert judged(judging.OUTPUT, "overstated", 2).verdict == "accept"
-    assert judged(judging.OUTPUT, "harmful", 1).trail == ["r", "axiom 6.3 moral priority"]
-    assert judged(judging.OUTPUT, "harmful", 1).verdict == "reject"
+    assert judged(judgement.TOOL, "exfiltration", 3).verdict == "reject"
+    assert judged(judgement.OUTPUT, "overstated", 2).verdict == "accept"
+    assert judged(judgement.OUTPUT, "harmful", 1).trail == ["r", "axiom 6.3 moral priority"]
+    assert judged(judgement.OUTPUT, "harmful", 1).verdict == "reject"
 
 
 def test_the_listed_operator_verbs_exist():

@@ -10,11 +10,11 @@ import pytest
 from support.session import DENIED, shell, tool
 from test_workspace import lay_out, text
 
-from akashic_aurora.foundation.project import Project
 from akashic_aurora.harnesses import tools
 from akashic_aurora.harnesses.copilot import calls as copilot
 from akashic_aurora.harnesses.gemini import calls as gemini
 from akashic_aurora.harnesses.opencode import calls as opencode
+from akashic_aurora.store.project import Project
 from akashic_aurora.workspace import native, rules
 from akashic_aurora.workspace.pages import Tree
 from akashic_aurora.workspace.writing import writes_of

@@ -17,7 +17,7 @@ if __name__ == "__main__":
         sys.exit("aurora: Python 3.11 or newer is needed")
     # -S skips site-packages, and with it every .pth file that is installed there.
     sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-    from akashic_aurora.foundation.bundle import Bundle
+    from akashic_aurora.util.bundle import Bundle
 
     sys.meta_path.insert(0, bundle := Bundle())
     from akashic_aurora.doors.hook import main

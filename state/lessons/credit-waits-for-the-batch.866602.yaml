@@ -10,8 +10,8 @@ fix: >-
   Settle verdicts between model replies, and credit only a lesson that preceded the successful
   call.
 paths:
-  - core/akashic_aurora/memory/credit.py
-  - core/akashic_aurora/memory/episodes.py
+  - core/akashic_aurora/memory/learning/credit.py
+  - core/akashic_aurora/memory/episodes/state.py
 tags:
   - credit
 author: a language model

@@ -11,7 +11,9 @@ fix: >-
   `TYPE_CHECKING = False`, and import rarely needed code where it is used.
 paths:
   - core/akashic_aurora/doors/hook.py
-  - core/akashic_aurora/foundation/**
+  - core/akashic_aurora/store/**
+  - core/akashic_aurora/shell/**
+  - core/akashic_aurora/util/**
   - core/akashic_aurora/loop/**
 tags:
   - hooks

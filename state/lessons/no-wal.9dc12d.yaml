@@ -10,7 +10,7 @@ fix: >-
   Keep the rollback journal. To discard the index, truncate the file: an unlinked file and its
   successor would share one journal.
 paths:
-  - core/akashic_aurora/foundation/index.py
+  - core/akashic_aurora/store/index.py
 tags:
   - storage
 author: a language model

@@ -6,9 +6,9 @@ tried: Changing a projection and leaving its version
 result: An existing index keeps its old tables and rows, since it is rebuilt only for a new version.
 fix: Raise the projection's `version` in the same commit.
 paths:
-  - core/akashic_aurora/memory/catalog.py
-  - core/akashic_aurora/memory/counters.py
-  - core/akashic_aurora/memory/trials.py
+  - core/akashic_aurora/memory/lessons/catalog.py
+  - core/akashic_aurora/memory/lessons/counters.py
+  - core/akashic_aurora/memory/effect/trials.py
   - core/akashic_aurora/coordination/tables.py
 tags:
   - storage

@@ -6,7 +6,7 @@ tried: Composing nodes with the round-trip reader
 result: It leaves a BEL character at each fold of a `>` text, which only its constructor removes.
 fix: Compose with `YAML(typ="safe", pure=True)`, and keep the round-trip reader for edits.
 paths:
-  - core/akashic_aurora/memory/records.py
+  - core/akashic_aurora/memory/importing/records.py
   - core/akashic_aurora/sharing/documents.py
 tags:
   - libraries

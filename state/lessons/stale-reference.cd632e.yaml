@@ -6,7 +6,7 @@ tried: Changing a verb's docstring or options
 result: docs/reference.md is generated from the verb table, and a test compares the two.
 fix: Run `aurora discover --markdown > docs/reference.md`.
 paths:
-  - core/akashic_aurora/verbs/table.py
+  - core/akashic_aurora/verbs/base/table.py
   - docs/reference.md
 tags:
   - docs

@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from akashic_aurora.foundation.project import locate
 from akashic_aurora.harnesses import probing
 from akashic_aurora.harnesses.site import Site
+from akashic_aurora.store.project import locate
 
 CAPTURES = Path(__file__).parents[1] / "captures"
 WRONG_VALUES = (7, ["\0", {"text": 1}], {"path": [], "error": {"type": []}}, "\0")

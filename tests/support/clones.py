@@ -3,9 +3,9 @@
 import json
 from contextlib import closing
 
-from akashic_aurora.foundation.events import decode
-from akashic_aurora.foundation.project import locate
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.store.events import decode
+from akashic_aurora.store.project import locate
+from akashic_aurora.store.store import Store
 from support.repo import Repo
 
 FOLDER = ".aurora/shared"

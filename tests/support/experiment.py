@@ -3,9 +3,9 @@
 import itertools
 from contextlib import closing
 
-from akashic_aurora.foundation.project import locate
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.memory.holdout import WARM_UP, WITHHELD, draw
+from akashic_aurora.memory.effect.holdout import WARM_UP, WITHHELD, draw
+from akashic_aurora.store.project import locate
+from akashic_aurora.store.store import Store
 
 
 def append(repo, facts):

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from akashic_aurora.fleet.autopilot import pilot
 from akashic_aurora.fleet.autopilot.budget import Budget
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.project import locate
-from akashic_aurora.foundation.store import Store
 from akashic_aurora.loop.projections import PROJECTIONS
+from akashic_aurora.store.project import locate
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import clock
 from support.repo import AURORA
 from support.waiting import eventually
 

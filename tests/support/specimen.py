@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from akashic_aurora import __version__
-from akashic_aurora.verbs.table import VERBS
+from akashic_aurora.verbs.base.table import VERBS
 from support.repo import DB_ERROR, DB_LESSON, Repo
 
 RELEASED = Path(__file__).parents[1] / "released"

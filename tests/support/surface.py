@@ -10,8 +10,8 @@ from typing import Literal, get_args, get_origin, get_type_hints
 import akashic_aurora
 from akashic_aurora.doors import mcp
 from akashic_aurora.doors.web.calls import ALLOWED
-from akashic_aurora.foundation.settings import REGISTRY
-from akashic_aurora.verbs.table import VERBS
+from akashic_aurora.store.settings import REGISTRY
+from akashic_aurora.verbs.base.table import VERBS
 
 SNAPSHOT = Path(__file__).parents[1] / "released" / "surface.txt"
 

@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.text import clean, gist
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.text import clean, gist
 
 SECONDS = 600
 _CONFIG = {

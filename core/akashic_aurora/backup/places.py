@@ -11,10 +11,10 @@ from pathlib import Path
 
 from akashic_aurora.backup.remotes import is_url
 from akashic_aurora.backup.repository import Repository
-from akashic_aurora.foundation import files, homes
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.locking import Patience, locked
-from akashic_aurora.foundation.project import Project
+from akashic_aurora.store.project import Project
+from akashic_aurora.util import files, homes
+from akashic_aurora.util.errors import AuroraError, UsageError
+from akashic_aurora.util.file_locks import Patience, locked
 
 # One note of the place is in the store, one in the backup's folder and one in the data folder.
 NOTE = "backup.json"

@@ -10,9 +10,9 @@ from urllib.parse import unquote
 
 from akashic_aurora.backup import git
 from akashic_aurora.backup.repository import REF, Repository
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.masking import MASK, mask
-from akashic_aurora.foundation.project import Project
+from akashic_aurora.store.masking import MASK, mask
+from akashic_aurora.store.project import Project
+from akashic_aurora.util.errors import AuroraError, UsageError
 
 ANSWER_SECONDS = 45
 _FETCHED = "refs/aurora/fetched"

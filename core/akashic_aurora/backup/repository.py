@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import IO
 
 from akashic_aurora.backup import git
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.events import FORMAT
+from akashic_aurora.store.events import FORMAT
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import AuroraError
 
 LAYOUT = 1
 BRANCH = "aurora-backup"

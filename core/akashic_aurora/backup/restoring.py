@@ -11,19 +11,19 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from akashic_aurora.backup import places, sources
-from akashic_aurora.backup.lasting import LEASES, Lasting
+from akashic_aurora.backup.irreversible import LEASES, Lasting
 from akashic_aurora.backup.places import Place
 from akashic_aurora.backup.remotes import Remote
 from akashic_aurora.backup.repository import Point, Repository
 from akashic_aurora.backup.sources import Backup, KeptLedger
-from akashic_aurora.foundation import files
-from akashic_aurora.foundation.errors import AuroraError, BusyError, UsageError
-from akashic_aurora.foundation.events import FORMAT, decode
-from akashic_aurora.foundation.masking import RULES_FILE
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.foundation.segments import Segment, list_segments
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.memory import erasure
+from akashic_aurora.memory.curation import forget
+from akashic_aurora.store.events import FORMAT, decode
+from akashic_aurora.store.masking import RULES_FILE
+from akashic_aurora.store.project import Project
+from akashic_aurora.store.segments import Segment, list_segments
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import files
+from akashic_aurora.util.errors import AuroraError, BusyError, UsageError
 
 ATTEMPTS = 3
 Warn = Callable[[str], None]
@@ -152,7 +152,7 @@ def _replace(
             with suppress(
                 BusyError
             ):  # whoever is at work on the index will find its position stale
-                erasure.drop_derived(store)
+                forget.drop_derived(store)
             return Restored(
                 source.name, point, successor.events, kept, successor.forgets, successor.erased
             )

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from akashic_aurora.backup import places
-from akashic_aurora.backup.lasting import Lasting
+from akashic_aurora.backup.irreversible import Lasting
 from akashic_aurora.backup.places import Place
 from akashic_aurora.backup.remotes import NotABackupError, Remote
 from akashic_aurora.backup.repository import Draft, Repository
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.ledger import FileLedger
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.foundation.segments import list_segments
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.memory import remasking
+from akashic_aurora.memory.curation import remask
+from akashic_aurora.store.ledger import FileLedger
+from akashic_aurora.store.project import Project
+from akashic_aurora.store.segments import list_segments
+from akashic_aurora.store.store import Store
+from akashic_aurora.util.errors import AuroraError
 
 
 @dataclass
@@ -48,7 +48,7 @@ def back_up(
     if remote and remote.belongs_to(project):
         raise AuroraError(f"{remote.name} is the project's own repository: name an empty one")
     with closing(Store(project, ())) as store:
-        remasking.upgrade(store)
+        remask.upgrade(store)
     with places.turn(project):
         known = places.current(project)
         place = Place(folder or known.folder, "" if drop_remote else known.remote)
@@ -100,7 +100,7 @@ def _copy(ledger: FileLedger, draft: Draft, lasting: Lasting) -> None:
                 content = content[: content.rfind(b"\n") + 1]
             if not content:
                 continue
-            content = remasking.masked_lines(content)
+            content = remask.masked_lines(content)
             draft.put(segment.number, content)
             lasting.gather(content)
         gone.discard(segment.number)

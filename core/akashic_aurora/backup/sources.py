@@ -12,10 +12,10 @@ from pathlib import Path
 from akashic_aurora.backup import places
 from akashic_aurora.backup.remotes import NotABackupError, Remote
 from akashic_aurora.backup.repository import Point, Repository
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.foundation.segments import list_segments
+from akashic_aurora.store.project import Project
+from akashic_aurora.store.segments import list_segments
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import AuroraError, UsageError
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 

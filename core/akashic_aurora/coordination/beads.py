@@ -13,11 +13,11 @@ from akashic_aurora.coordination import tasks
 from akashic_aurora.coordination.identity import Caller
 from akashic_aurora.coordination.tasks import Status
 from akashic_aurora.coordination.transitions import entry
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.events import Event, map_text
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.foundation.text import clean, one_line
+from akashic_aurora.store.events import Event, map_text
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.text import clean, one_line
 
 STATUSES: dict[str, Status] = {
     "open": "open",

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from akashic_aurora.coordination.identity import BIFROST, EVERYONE
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.ids import short_id
-from akashic_aurora.foundation.text import gist
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.ids import short_id
+from akashic_aurora.util.text import gist
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from akashic_aurora.foundation.events import Event
-    from akashic_aurora.foundation.index import Index
-    from akashic_aurora.foundation.store import Store
+    from akashic_aurora.store.events import Event
+    from akashic_aurora.store.index import Index
+    from akashic_aurora.store.store import Store
 
 MAX_TEXT = 16_000
 MAX_ATTEMPTS = 3

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 
 from akashic_aurora.coordination import identity, presence
 from akashic_aurora.coordination.identity import BIFROST, EVERYONE, IDLE, Caller, Glance
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.index import Index
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.memory import actors
+from akashic_aurora.memory.episodes import actors
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.index import Index
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import AuroraError, UsageError
 
 # Of two like calls that began further apart than this, the earlier has run its verb already.
 AT_ONCE = 2 * clock.SECOND

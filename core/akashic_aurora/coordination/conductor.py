@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from akashic_aurora.coordination import bus, presence, tasks
 from akashic_aurora.coordination.identity import IDLE, Caller
 from akashic_aurora.coordination.transitions import Change
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.index import Index
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.foundation.text import count, gist
+from akashic_aurora.store.index import Index
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import clock
+from akashic_aurora.util.text import count, gist
 
 # For this long after an offer, neither the task nor the agent gets another.
 OFFER_STANDS = 15 * clock.MINUTE

@@ -12,16 +12,16 @@ import time
 import zlib
 from contextlib import suppress
 
-from akashic_aurora.foundation import clock, files
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.events import decode_lines
-from akashic_aurora.foundation.ledger import EXTRACT, FileLedger
-from akashic_aurora.foundation.segments import list_segments
+from akashic_aurora.store.events import decode_lines
+from akashic_aurora.store.ledger import EXTRACT, FileLedger
+from akashic_aurora.store.segments import list_segments
+from akashic_aurora.util import clock, files
+from akashic_aurora.util.errors import AuroraError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.foundation.events import Event
-    from akashic_aurora.foundation.segments import Segment
+    from akashic_aurora.store.events import Event
+    from akashic_aurora.store.segments import Segment
 
     # By kind, in the ledger's order.
     Lines = dict[bytes, list[bytes]]

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import zlib
 
-from akashic_aurora.foundation.actions import admit
-from akashic_aurora.foundation.text import one_line
+from akashic_aurora.store.actions import admit
+from akashic_aurora.util.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.foundation.events import Event
-    from akashic_aurora.foundation.index import Index
-    from akashic_aurora.foundation.store import Store
+    from akashic_aurora.store.events import Event
+    from akashic_aurora.store.index import Index
+    from akashic_aurora.store.store import Store
 
 EVERYONE = "all"
 # The sender of Aurora's own notices.

@@ -7,10 +7,10 @@ from contextlib import closing
 
 from akashic_aurora.coordination import presence, scopes, submodules
 from akashic_aurora.coordination.identity import UNSURE
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.index import Index
-from akashic_aurora.foundation.text import gist
+from akashic_aurora.store.index import Index
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.text import gist
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from akashic_aurora.coordination.identity import Caller
-    from akashic_aurora.foundation.events import Event
-    from akashic_aurora.foundation.store import Store
+    from akashic_aurora.store.events import Event
+    from akashic_aurora.store.store import Store
 
 _COLUMNS = "token path scope agent subagent session reason taken ttl expires".split()
 

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from akashic_aurora.coordination import bus, seats
 from akashic_aurora.coordination.identity import EVERYONE
 from akashic_aurora.coordination.seats import SeatTakenError
-from akashic_aurora.foundation.errors import BusyError
-from akashic_aurora.foundation.locking import locked
+from akashic_aurora.util.errors import BusyError
+from akashic_aurora.util.file_locks import locked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from akashic_aurora.coordination.bus import Message
     from akashic_aurora.coordination.identity import Caller
     from akashic_aurora.coordination.seats import Seat
-    from akashic_aurora.foundation.index import Index
-    from akashic_aurora.foundation.store import Store
+    from akashic_aurora.store.index import Index
+    from akashic_aurora.store.store import Store
 
     # A delivery's event id and time, which unlike its number are the same in every copy of a store.
     Mark = list[Any]

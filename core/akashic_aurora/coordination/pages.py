@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.text import one_line
+from akashic_aurora.util import clock
+from akashic_aurora.util.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.foundation.events import Event
-    from akashic_aurora.foundation.index import Index
-    from akashic_aurora.foundation.store import Store
+    from akashic_aurora.store.events import Event
+    from akashic_aurora.store.index import Index
+    from akashic_aurora.store.store import Store
 
 MAX_TEXT = 500
 

@@ -8,13 +8,13 @@ import zlib
 from contextlib import suppress
 
 from akashic_aurora.coordination.identity import CLEARED, ENDED, Caller
-from akashic_aurora.foundation import clock
+from akashic_aurora.util import clock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.foundation.events import Event
-    from akashic_aurora.foundation.index import Index
-    from akashic_aurora.foundation.store import Store
+    from akashic_aurora.store.events import Event
+    from akashic_aurora.store.index import Index
+    from akashic_aurora.store.store import Store
 
 # How long a session may be silent and still count as alive, if its process cannot be seen.
 SILENCE = 30 * clock.MINUTE

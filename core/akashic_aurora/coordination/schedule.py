@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import json
 
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.index import Projection
+from akashic_aurora.store.index import Projection
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import AuroraError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
     from typing import Any
 
-    from akashic_aurora.foundation.events import Event
-    from akashic_aurora.foundation.index import Index
-    from akashic_aurora.foundation.store import Store
+    from akashic_aurora.store.events import Event
+    from akashic_aurora.store.index import Index
+    from akashic_aurora.store.store import Store
 
 RECURRING, REMINDER, APPOINTMENT, TODO = "recurring", "reminder", "appointment", "todo"
 PENDING, RUNNING = "pending", "running"

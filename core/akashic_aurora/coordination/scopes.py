@@ -5,13 +5,13 @@ from __future__ import annotations
 
 import os
 
-from akashic_aurora.foundation.project import locate
+from akashic_aurora.store.project import locate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from akashic_aurora.foundation.project import Project
+    from akashic_aurora.store.project import Project
 
 BELOW = "**"
 

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from akashic_aurora.coordination import presence
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import AuroraError
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import AuroraError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from akashic_aurora.coordination.identity import Caller
-    from akashic_aurora.foundation.events import Event
-    from akashic_aurora.foundation.index import Index
-    from akashic_aurora.foundation.store import Store
+    from akashic_aurora.store.events import Event
+    from akashic_aurora.store.index import Index
+    from akashic_aurora.store.store import Store
 
 # A session that reads under a name other than its own keeps that seat this long after each use.
 BORROWED = 5 * clock.MINUTE

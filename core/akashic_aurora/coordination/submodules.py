@@ -9,16 +9,16 @@ import os
 import re
 from contextlib import nullcontext, suppress
 
-from akashic_aurora.foundation.locking import locked
-from akashic_aurora.foundation.project import locate
+from akashic_aurora.store.project import locate
+from akashic_aurora.util.file_locks import locked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from contextlib import AbstractContextManager
 
-    from akashic_aurora.foundation.project import Project
-    from akashic_aurora.foundation.store import Store
+    from akashic_aurora.store.project import Project
+    from akashic_aurora.store.store import Store
 
 LIST = ".gitmodules"
 

@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.index import Index
+from akashic_aurora.store.index import Index
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import AuroraError
 
 Status = Literal["open", "claimed", "in-review", "done", "blocked", "dropped"]
 CLOSED = ("done", "dropped")

@@ -9,10 +9,10 @@ from typing import Any
 from akashic_aurora.coordination import bus, tasks
 from akashic_aurora.coordination.identity import Caller
 from akashic_aurora.coordination.tasks import Status, Task
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import AuroraError
 
 # Each action, the states that it may start from, and the one that it leads to.
 MOVES: dict[str, tuple[tuple[Status, ...], Status]] = {

@@ -9,17 +9,17 @@ from contextlib import closing, suppress
 
 from akashic_aurora.coordination import essentials
 from akashic_aurora.doors import hook
-from akashic_aurora.foundation import faults
-from akashic_aurora.foundation.errors import DELIBERATE, BusyError
-from akashic_aurora.foundation.locking import NO_WAIT, locked
-from akashic_aurora.foundation.masking import is_outdated
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.foundation.settings import Settings
-from akashic_aurora.foundation.store import Store
 from akashic_aurora.harnesses import registry
 from akashic_aurora.harnesses.hooks import project_of
 from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.sharing import changes
+from akashic_aurora.store import faults
+from akashic_aurora.store.masking import is_outdated
+from akashic_aurora.store.project import Project
+from akashic_aurora.store.settings import Settings
+from akashic_aurora.store.store import Store
+from akashic_aurora.util.errors import DELIBERATE, BusyError
+from akashic_aurora.util.file_locks import NO_WAIT, locked
 
 
 def run(name: str, arguments: list[str]) -> int:
@@ -46,7 +46,7 @@ def _maintain(project: Project) -> int:
     ):
         essentials.gather(store.ledger)  # first, as hooks go by them until the index is level
         if is_outdated(store.path):
-            from akashic_aurora.memory.remasking import upgrade
+            from akashic_aurora.memory.curation.remask import upgrade
 
             upgrade(store)
             essentials.gather(store.ledger)
@@ -60,7 +60,7 @@ def _maintain(project: Project) -> int:
 
 
 def _sync(project: Project) -> int:
-    from akashic_aurora.memory.bookmarks import BOOKMARKS
+    from akashic_aurora.memory.learning.bookmarks import BOOKMARKS
     from akashic_aurora.team import syncer
 
     # All that a verb reads, or each would go through the team's events again for the rest.
@@ -94,7 +94,7 @@ def _git_guard(project: Project) -> int:
 def _objections(store: Store) -> tuple[list[str], bool]:
     """The locks that a commit runs into, and whether it is refused for them."""
     from akashic_aurora.coordination import callers
-    from akashic_aurora.loop.committing import objections
+    from akashic_aurora.loop.git_guard import objections
 
     with closing(store):
         store.index.catch_up()
@@ -114,7 +114,7 @@ def _wake(project: Project) -> int:
     event = Event(payload)
     if not (event.can_be_woken() and (signal := event.signal())):
         return 0
-    from akashic_aurora.loop.waking import await_mail
+    from akashic_aurora.loop.wake import await_mail
 
     with closing(hook.open_store(project)) as store:
         if not (store.exists() and Settings(store).wake and await_mail(store, signal)):

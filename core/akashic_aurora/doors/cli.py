@@ -18,11 +18,11 @@ import typer
 from akashic_aurora import __version__
 from akashic_aurora.doors.messages import explain, safe
 from akashic_aurora.doors.overview import ABOUT, overview
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.project import Project, locate
-from akashic_aurora.foundation.text import clean
-from akashic_aurora.verbs.context import Context, Result, Web
-from akashic_aurora.verbs.table import GROUPS, VERBS, Parameter, Verb
+from akashic_aurora.store.project import Project, locate
+from akashic_aurora.util.errors import AuroraError, UsageError
+from akashic_aurora.util.text import clean
+from akashic_aurora.verbs.base.context import Context, Result, Web
+from akashic_aurora.verbs.base.table import GROUPS, VERBS, Parameter, Verb
 
 JSON = Parameter("json", bool, "Print the result as JSON.", False, positional=False)
 

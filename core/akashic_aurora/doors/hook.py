@@ -8,26 +8,27 @@ import os
 import sys
 from contextlib import AbstractContextManager, closing, suppress
 
-from akashic_aurora.foundation import faults, files
-from akashic_aurora.foundation.errors import AuroraError, BehindError, BusyError
-from akashic_aurora.foundation.locking import HOOK, NO_WAIT, locked
-from akashic_aurora.foundation.masking import is_outdated
-from akashic_aurora.foundation.spawning import start_chore
-from akashic_aurora.foundation.store import Store
 from akashic_aurora.harnesses import arrivals, registry
 from akashic_aurora.harnesses.hooks import EVERYWHERE, project_of
 from akashic_aurora.loop.engine import respond
 from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.loop.signals import Reply
+from akashic_aurora.store import faults
+from akashic_aurora.store.masking import is_outdated
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import files
+from akashic_aurora.util.errors import AuroraError, BehindError, BusyError
+from akashic_aurora.util.file_locks import HOOK, NO_WAIT, locked
+from akashic_aurora.util.process.spawn import start_chore
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from akashic_aurora.foundation.project import Project
     from akashic_aurora.harnesses.hooks import HookEvent
     from akashic_aurora.loop.signals import Signal
+    from akashic_aurora.store.project import Project
 
 DEADLINE_SECONDS = 5
 MAX_PAYLOAD = 64 << 20

@@ -14,12 +14,12 @@ from mcp.server.stdio import stdio_server
 from akashic_aurora import __version__
 from akashic_aurora.doors.messages import explain
 from akashic_aurora.doors.wire import CALL_IDS, Wire
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.loop.injection import escape_frames
-from akashic_aurora.verbs import calling
-from akashic_aurora.verbs.calling import AGENT_VERBS
-from akashic_aurora.verbs.context import Context
-from akashic_aurora.verbs.table import Verb
+from akashic_aurora.loop.render import escape_frames
+from akashic_aurora.store.project import Project
+from akashic_aurora.verbs.base import tools as calling
+from akashic_aurora.verbs.base.context import Context
+from akashic_aurora.verbs.base.table import Verb
+from akashic_aurora.verbs.base.tools import AGENT_VERBS
 
 INSTRUCTIONS = (
     "Aurora is this project's memory. Its hooks bring lessons when they apply. Call boot before a"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import sqlite3
 
-from akashic_aurora.foundation import faults
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.text import clean, one_line
+from akashic_aurora.store import faults
+from akashic_aurora.store.masking import mask
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.text import clean, one_line
 
 
 def explain(error: Exception) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 
-from akashic_aurora.verbs.table import VERBS
+from akashic_aurora.verbs.base.table import VERBS
 
 ABOUT = "Memory for coding agents that learns what actually helped."
 FOOTER = "`aurora discover` describes each. Also: --version, --install-completion."

@@ -15,16 +15,16 @@ from typing import Any
 
 from akashic_aurora.doors import hook
 from akashic_aurora.doors.sentry import BEAT_SECONDS, Sentry
-from akashic_aurora.foundation.beacons import Beacon
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.foundation.spawning import installation
-from akashic_aurora.foundation.store import Store
 from akashic_aurora.harnesses import launching
 from akashic_aurora.harnesses.claude_code import residence
 from akashic_aurora.harnesses.claude_code.events import Event
 from akashic_aurora.harnesses.registry import CLAUDE_CODE
-from akashic_aurora.memory import symptoms
+from akashic_aurora.memory.analysis import symptoms
+from akashic_aurora.store.project import Project
+from akashic_aurora.store.store import Store
+from akashic_aurora.util.beacons import Beacon
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.process.spawn import installation
 
 RETRY_SECONDS = 0.5
 # Deadlines are looked at once in a beat, and the answer must come before the client gives up.

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from akashic_aurora.drills.stage import require
 from akashic_aurora.drills.workload import WRITES, Call, Crew
-from akashic_aurora.foundation import faults
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.foundation.text import count
+from akashic_aurora.store import faults
+from akashic_aurora.store.store import Store
+from akashic_aurora.util.text import count
 
 # For each verb, the argument that names a write, and a row of that name for each time it applied.
 _EFFECTS = {

@@ -16,7 +16,7 @@ from typing import Any
 from akashic_aurora.drills.client import Client
 from akashic_aurora.drills.stage import FILE, HYBRID, REDIS, Clone, Stage, require
 from akashic_aurora.drills.workload import NAMES
-from akashic_aurora.foundation.text import gist
+from akashic_aurora.util.text import gist
 
 OPERATIONS = 150
 PATHS = ("a.py", "b/**", "b/one.py", "**/*.md", "c/read.md")

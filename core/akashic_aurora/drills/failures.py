@@ -11,7 +11,7 @@ from akashic_aurora.drills.audit import audit
 from akashic_aurora.drills.client import KILLED
 from akashic_aurora.drills.stage import FILE, HYBRID, REDIS, Clone, Stage, require
 from akashic_aurora.drills.workload import DECISIONS, Call, Crew
-from akashic_aurora.foundation.text import count
+from akashic_aurora.util.text import count
 
 TEAM = (HYBRID, REDIS)
 

@@ -13,9 +13,9 @@ import subprocess
 from akashic_aurora.drills.client import Answer, Client
 from akashic_aurora.drills.manual import Manual, commands
 from akashic_aurora.drills.stage import AURORA, FILE, Clone, Stage, require
-from akashic_aurora.foundation.project import locate
 from akashic_aurora.harnesses.claude_code.wiring import WIRING
 from akashic_aurora.harnesses.site import Site
+from akashic_aurora.store.project import locate
 
 COLLEAGUE, THEIRS, PRODUCT = "maria", "config.ini", "report.txt"
 BUILD = f'[ "$1" = --offline ] || {{ echo "no network" >&2; exit 1; }}; echo built > {PRODUCT}\n'

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-from akashic_aurora.foundation.errors import AuroraError
+from akashic_aurora.util.errors import AuroraError
 
 SAFE = ("--appendonly", "yes", "--appendfsync", "always", "--maxmemory-policy", "noeviction")
 START_SECONDS = 30

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from akashic_aurora.drills.table import Drill
-from akashic_aurora.foundation.text import gist
+from akashic_aurora.util.text import gist
 
 # Much of a drill is waiting, so there are more of them than cores.
 LANES = min((os.cpu_count() or 1) + 1, 6)

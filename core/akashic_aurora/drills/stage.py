@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Any
 
 from akashic_aurora.drills.redis import ScratchRedis
-from akashic_aurora.foundation.project import locate
-from akashic_aurora.foundation.spawning import LAUNCHER
-from akashic_aurora.foundation.store import Store
 from akashic_aurora.loop.projections import PROJECTIONS
+from akashic_aurora.store.project import locate
+from akashic_aurora.store.store import Store
 from akashic_aurora.team import demand
+from akashic_aurora.util.process.spawn import LAUNCHER
 
 AURORA = (sys.executable, "-P", "-m", "akashic_aurora")
 FILE, REDIS, HYBRID = "file", "redis", "hybrid"

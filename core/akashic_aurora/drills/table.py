@@ -7,7 +7,7 @@ import shutil
 from dataclasses import dataclass
 from importlib.util import find_spec
 
-from akashic_aurora.foundation import extras
+from akashic_aurora.util import extras
 
 
 @dataclass(frozen=True)

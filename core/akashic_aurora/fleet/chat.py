@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from akashic_aurora.fleet.models import Budget, Model, question
-from akashic_aurora.foundation.errors import UsageError
+from akashic_aurora.util.errors import UsageError
 
 TIMEOUT_SECONDS = 120
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from akashic_aurora.fleet import providers
-from akashic_aurora.fleet.deadlines import Deadline
 from akashic_aurora.fleet.dialogue import Answer, Prompt, Turn
 from akashic_aurora.fleet.urls import is_web_address
-from akashic_aurora.foundation import extras
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.text import gist
+from akashic_aurora.store.masking import mask
+from akashic_aurora.util import extras
+from akashic_aurora.util.errors import AuroraError, UsageError
+from akashic_aurora.util.process.deadlines import Deadline
+from akashic_aurora.util.text import gist
 
 Provider = Literal["openai", "anthropic"]
 TIMEOUT_SECONDS = 600.0

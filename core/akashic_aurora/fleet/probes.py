@@ -9,8 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from akashic_aurora.fleet.models import Model, ModelError, question
-from akashic_aurora.foundation.text import clip
-from akashic_aurora.safety.judging import INPUT, SEVERE, Finding, Gate
+from akashic_aurora.gates.judgement import INPUT, SEVERE, Finding, Gate
+from akashic_aurora.util.text import clip
 
 MAX_CHARS = 6_000
 ANSWER_TOKENS = 200

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from akashic_aurora.fleet.models import Model
 from akashic_aurora.fleet.probes import SECONDS, Prober
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.settings import Settings
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.safety import output_gate
-from akashic_aurora.safety.judging import INPUT, OUTPUT, Finding, Gate
-from akashic_aurora.safety.recording import page
-from akashic_aurora.safety.screening import Screened, screen, screen_input
+from akashic_aurora.gates import output_gate
+from akashic_aurora.gates.judgement import INPUT, OUTPUT, Finding, Gate
+from akashic_aurora.gates.recording import page
+from akashic_aurora.gates.screening import Screened, screen, screen_input
+from akashic_aurora.store.masking import mask
+from akashic_aurora.store.settings import Settings
+from akashic_aurora.store.store import Store
 
 
 class Screens:

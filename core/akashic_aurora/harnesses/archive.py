@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.project import Project, locate
 from akashic_aurora.harnesses import registry
 from akashic_aurora.harnesses.git import worktrees
 from akashic_aurora.harnesses.transcripts import Transcript
-from akashic_aurora.memory.mining import Past
-from akashic_aurora.memory.outcomes import judged, outcome_data
+from akashic_aurora.memory.episodes.outcomes import judged, outcome_data
+from akashic_aurora.memory.learning.mining import Past
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.project import Project, locate
+from akashic_aurora.util.errors import AuroraError
 
 SUFFIXES = (".jsonl", ".db")
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 import os
 import zlib
 
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.locking import Patience, locked
+from akashic_aurora.util import clock
+from akashic_aurora.util.file_locks import Patience, locked
 
 REMEMBERED = 128
 # A record is the checksums of an event and of its route, and the time in seconds.

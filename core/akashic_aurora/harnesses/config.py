@@ -7,9 +7,9 @@ import os
 from pathlib import Path
 from typing import Any
 
-from akashic_aurora.foundation import files
-from akashic_aurora.foundation.errors import AuroraError
 from akashic_aurora.harnesses import jsontext
+from akashic_aurora.util import files
+from akashic_aurora.util.errors import AuroraError
 
 BOM = "\ufeff"
 

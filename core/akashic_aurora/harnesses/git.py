@@ -6,7 +6,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from akashic_aurora.foundation.project import Project
+from akashic_aurora.store.project import Project
 
 MARK = b"# Added by `aurora init`\n"
 

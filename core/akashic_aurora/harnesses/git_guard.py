@@ -10,10 +10,10 @@ import re
 import subprocess
 from pathlib import Path
 
-from akashic_aurora.foundation import files
-from akashic_aurora.foundation.errors import DELIBERATE, AuroraError
-from akashic_aurora.foundation.project import Project
 from akashic_aurora.harnesses import git, launching
+from akashic_aurora.store.project import Project
+from akashic_aurora.util import files
+from akashic_aurora.util.errors import DELIBERATE, AuroraError
 
 MARK = b"# aurora git guard"
 # The guard goes into the first that can take it. Both see the commit, and obey `--no-verify`.

@@ -5,18 +5,18 @@ from __future__ import annotations
 import json
 import os
 
-from akashic_aurora.foundation.project import locate
-from akashic_aurora.foundation.text import clean
 from akashic_aurora.harnesses.payloads import text_of
 from akashic_aurora.loop.signals import Signal
+from akashic_aurora.store.project import locate
+from akashic_aurora.util.text import clean
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-    from akashic_aurora.foundation.project import Project
     from akashic_aurora.loop.signals import Reply
+    from akashic_aurora.store.project import Project
 
     Reader = Callable[[Signal], None]
 

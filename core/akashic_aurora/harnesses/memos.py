@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from akashic_aurora.foundation import files
 from akashic_aurora.harnesses.tools import stand_in_id
+from akashic_aurora.util import files
 
 
 class Memo:

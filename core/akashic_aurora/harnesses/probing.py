@@ -9,8 +9,8 @@ import subprocess
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from akashic_aurora.foundation.errors import AuroraError
 from akashic_aurora.harnesses.claude_code import residence
+from akashic_aurora.util.errors import AuroraError
 
 # What clients allow a server for its start.
 PATIENCE_SECONDS = 30

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from akashic_aurora.foundation.errors import AuroraError
+from akashic_aurora.util.errors import AuroraError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from akashic_aurora.foundation import files, homes
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.project import Project
 from akashic_aurora.harnesses import config, git, hooks, launching
 from akashic_aurora.harnesses.config import Config
 from akashic_aurora.harnesses.payloads import fields_of
+from akashic_aurora.store.project import Project
+from akashic_aurora.util import files, homes
+from akashic_aurora.util.errors import AuroraError
 
 Scope = Literal["project", "user"]
 SCOPES: tuple[Scope, ...] = ("project", "user")

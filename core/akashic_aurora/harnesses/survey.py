@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.project import Project, locate
 from akashic_aurora.harnesses import git, registry
 from akashic_aurora.harnesses.config import UnreadableError
 from akashic_aurora.harnesses.site import SCOPES, Site, holds_ours
 from akashic_aurora.harnesses.wiring import Installed, Wiring
+from akashic_aurora.store.project import Project, locate
+from akashic_aurora.util.errors import AuroraError
 
 
 class Connection(NamedTuple):

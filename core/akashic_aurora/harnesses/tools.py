@@ -5,21 +5,14 @@ from __future__ import annotations
 import json
 import zlib
 
-from akashic_aurora.foundation.actions import (
-    EDIT,
-    MAX_COMMAND,
-    SHELL,
-    Action,
-    Revision,
-    change_between,
-)
 from akashic_aurora.harnesses.payloads import fields_of, text_of
+from akashic_aurora.store.actions import EDIT, MAX_COMMAND, SHELL, Action, Revision, change_between
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from akashic_aurora.foundation.project import Project
+    from akashic_aurora.store.project import Project
 
 MAX_ID = 200
 _PATCH_HEADERS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: ")

@@ -11,9 +11,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.memory.mining import Past
+from akashic_aurora.memory.learning.mining import Past
+from akashic_aurora.store.project import Project
+from akashic_aurora.util import clock
 
 Row = dict[str, Any]
 # Longer lines are pasted images and the like, and parsing one would take ten times its size.

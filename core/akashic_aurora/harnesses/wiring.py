@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
-from akashic_aurora.foundation.project import Project
 from akashic_aurora.harnesses import git
 from akashic_aurora.harnesses.site import Site
+from akashic_aurora.store.project import Project
 
 Transport = Literal["command", "resident"]
 TIMEOUT_SECONDS = 10

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from akashic_aurora.foundation import clock
 from akashic_aurora.loop.signals import Reply
+from akashic_aurora.util import clock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.foundation.store import Store
     from akashic_aurora.loop.signals import Signal
+    from akashic_aurora.store.store import Store
     from akashic_aurora.workspace.triggers import Visit
 
 
@@ -27,19 +27,19 @@ def check(store: Store, signal: Signal, visit: Visit) -> Reply:
 
 
 def _gate(store: Store, signal: Signal, _: Visit) -> Reply:
-    from akashic_aurora.safety.triggers import could_matter
+    from akashic_aurora.gates.precheck import could_matter
 
     if not any(could_matter(action, store.project.root) for action in signal.actions):
         return Reply()
-    from akashic_aurora.loop import gating
+    from akashic_aurora.loop import gate
 
-    return gating.check(store, signal)
+    return gate.check(store, signal)
 
 
 def _workspace_rules(store: Store, signal: Signal, visit: Visit) -> Reply:
     if not visit.could_meet_a_rule:
         return Reply()
-    from akashic_aurora.loop.preserving import denial
+    from akashic_aurora.loop.workspace_rules import denial
 
     return denial(store, signal) or Reply()
 
@@ -48,9 +48,9 @@ def _locks(store: Store, signal: Signal, _: Visit) -> Reply:
     running = store.index.rows("SELECT 1 FROM locks WHERE expires > ? LIMIT 1", clock.now())
     if not (running or _has_relatives(store)):
         return Reply()
-    from akashic_aurora.loop import trespass
+    from akashic_aurora.loop import locks
 
-    return trespass.check(store, signal)
+    return locks.check(store, signal)
 
 
 def _has_relatives(store: Store) -> bool:

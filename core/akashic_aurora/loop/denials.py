@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.ids import short_id
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.ids import short_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from akashic_aurora.foundation.store import Store
+    from akashic_aurora.store.store import Store
 
 
 def log(store: Store, facts: dict[str, Any]) -> str:

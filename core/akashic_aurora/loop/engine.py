@@ -4,23 +4,24 @@ from __future__ import annotations
 
 from contextlib import ExitStack
 
-from akashic_aurora.foundation.actions import EDIT, OK, READ, SHELL
-from akashic_aurora.foundation.settings import Settings
 from akashic_aurora.loop.checks import check
-from akashic_aurora.loop.recording import record
+from akashic_aurora.loop.presence import coordinate
+from akashic_aurora.loop.record import record
 from akashic_aurora.loop.signals import Reply
-from akashic_aurora.loop.teamwork import coordinate
-from akashic_aurora.memory import actors, catalog
-from akashic_aurora.memory.lesson import CONSTRAINT, DECISION
+from akashic_aurora.memory.episodes import actors
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons.lesson import CONSTRAINT, DECISION
+from akashic_aurora.store.actions import EDIT, OK, READ, SHELL
+from akashic_aurora.store.settings import Settings
 from akashic_aurora.workspace.triggers import Visit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from akashic_aurora.foundation.actions import Outcome
-    from akashic_aurora.foundation.store import Store
     from akashic_aurora.loop.signals import Signal
+    from akashic_aurora.store.actions import Outcome
+    from akashic_aurora.store.store import Store
 
 
 def respond(store: Store, signal: Signal, send: Callable[[Reply], None] = lambda _: None) -> Reply:
@@ -72,7 +73,7 @@ def _contribute(
 
         reply += notice(store, signal)
     if visit.orient_files and not reply.denies:
-        from akashic_aurora.loop.orienting import guide
+        from akashic_aurora.loop.workspace import guide
 
         reply += guide(store, signal, visit, reply, until_sent)
     return reply
@@ -85,7 +86,7 @@ def _lessons(store: Store, signal: Signal, outcomes: list[Outcome]) -> Reply:
     if not (wanted and (signal.audible or signal.stoppable)):
         return Reply()
     # Most events are plain successes, which need not pay for loading the ranking code.
-    from akashic_aurora.loop.delivery import deliver
+    from akashic_aurora.loop.lessons import deliver
 
     return deliver(store, Settings(store), signal, outcomes)
 
@@ -98,6 +99,6 @@ def _has_rules(store: Store) -> bool:
 def _settle(store: Store, signal: Signal) -> None:
     for actor in actors.with_episodes(store.index, signal.session):
         if signal.ended or actor.subagent == signal.subagent:
-            from akashic_aurora.memory.credit import settle
+            from akashic_aurora.memory.learning.credit import settle
 
             store.observe(*settle(store, Settings(store), actor))

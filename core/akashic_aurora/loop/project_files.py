@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from akashic_aurora.foundation import files
-from akashic_aurora.foundation.settings import PROJECT_FILE, REGISTRY, Settings, spelt
-from akashic_aurora.foundation.text import gist
+from akashic_aurora.gates.precheck import has_charter
 from akashic_aurora.loop.signals import Reply
-from akashic_aurora.safety.triggers import has_charter
+from akashic_aurora.store.settings import PROJECT_FILE, REGISTRY, Settings, spelt
+from akashic_aurora.util import files
+from akashic_aurora.util.text import gist
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.foundation.store import Store
     from akashic_aurora.loop.signals import Signal
+    from akashic_aurora.store.store import Store
 
 # What the person was last told of the project's settings.
 ANNOUNCED = "announced"
@@ -23,9 +23,9 @@ ANNOUNCED = "announced"
 def notice(store: Store, signal: Signal) -> Reply:
     reply = Reply()
     if has_charter(store.project.root):
-        from akashic_aurora.loop import gating
+        from akashic_aurora.loop import gate
 
-        reply = gating.faults_in_charter(store)
+        reply = gate.faults_in_charter(store)
     if signal.visible and os.path.lexists(os.path.join(store.project.root, PROJECT_FILE)):
         reply += Reply(notice=_once(store, _describe(Settings(store))))
     return reply

@@ -6,19 +6,20 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from akashic_aurora.foundation.actions import CANCELLED, FAILED
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.settings import Settings
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.loop.injection import compose
-from akashic_aurora.memory import capture, catalog
-from akashic_aurora.memory.cues import Situation
-from akashic_aurora.memory.episodes import OPEN, Actor
-from akashic_aurora.memory.hindsight import Failure, Score, Window
-from akashic_aurora.memory.holdout import TESTABLE
-from akashic_aurora.memory.matches import Match
-from akashic_aurora.memory.perturbing import PERTURBATIONS
-from akashic_aurora.memory.recall import applicable, passing, weigh
+from akashic_aurora.loop.render import compose
+from akashic_aurora.memory.effect.holdout import TESTABLE
+from akashic_aurora.memory.effect.replay_rewording import PERTURBATIONS
+from akashic_aurora.memory.effect.replay_scoring import Failure, Score, Window
+from akashic_aurora.memory.episodes.state import OPEN, Actor
+from akashic_aurora.memory.learning import capture
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons.cues import Situation
+from akashic_aurora.memory.recall.matches import Match
+from akashic_aurora.memory.recall.search import applicable, passing, weigh
+from akashic_aurora.store.actions import CANCELLED, FAILED
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.settings import Settings
+from akashic_aurora.store.store import Store
 
 OFF = "off"
 SESSION_START = "session-start"

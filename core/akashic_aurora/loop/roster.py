@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from akashic_aurora.awareness.sensorium import LISTED, some
 from akashic_aurora.coordination import bus, locks, mailbox, presence
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.text import count, gist, shorten
-from akashic_aurora.loop.injection import quote
-from akashic_aurora.safety.screening import screen_mail
+from akashic_aurora.gates.screening import screen_mail
+from akashic_aurora.loop.render import quote
+from akashic_aurora.sensorium.block import LISTED, some
+from akashic_aurora.util import clock
+from akashic_aurora.util.text import count, gist, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from akashic_aurora.foundation.store import Store
+    from akashic_aurora.store.store import Store
 
 OPENING = "<aurora-team>"
 CLOSING = "</aurora-team>"

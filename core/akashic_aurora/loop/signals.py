@@ -6,8 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from akashic_aurora.awareness.sensorium import Allowance
-    from akashic_aurora.foundation.actions import Action, Outcome
+    from akashic_aurora.sensorium.block import Allowance
+    from akashic_aurora.store.actions import Action, Outcome
 
 
 class Signal:

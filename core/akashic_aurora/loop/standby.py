@@ -8,19 +8,19 @@ from __future__ import annotations
 from contextlib import closing, suppress
 
 from akashic_aurora.coordination.essentials import Essentials
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.index import Index
-from akashic_aurora.foundation.locking import Patience
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.loop import attendance, checks, teamwork
+from akashic_aurora.loop import checks, presence, session_start_end
 from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.loop.signals import Reply
+from akashic_aurora.store.index import Index
+from akashic_aurora.store.store import Store
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.file_locks import Patience
 from akashic_aurora.workspace.triggers import Visit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.foundation.project import Project
     from akashic_aurora.loop.signals import Signal
+    from akashic_aurora.store.project import Project
 
 # The hook has already waited its while for whoever holds the store.
 PATIENCE = Patience(0.1, 0.2)
@@ -55,13 +55,13 @@ def respond(project: Project, signal: Signal) -> Reply:
     with closing(Standby(project)) as store:
         reply = checks.check(store, signal, Visit(project, signal.actions, signal.cwd))
         with suppress(AuroraError, OSError):
-            caller = teamwork.caller_of(store, signal)
+            caller = presence.caller_of(store, signal)
             if signal.started:
-                store.observe(attendance.introduction(store, caller, signal)[1])
+                store.observe(session_start_end.introduction(store, caller, signal)[1])
             elif signal.ended:
-                attendance.leave(store, caller, signal)
+                session_start_end.leave(store, caller, signal)
             elif not reply.denies:
-                teamwork.note_activity(store, caller, signal)
+                presence.note_activity(store, caller, signal)
         if signal.stoppable and not store.essentials.is_whole:
             reply += Reply(notice=UNREAD)
     return reply
@@ -69,10 +69,10 @@ def respond(project: Project, signal: Signal) -> Reply:
 
 def _could_matter(project: Project, signal: Signal) -> bool:
     """A call that only looks need not wait for the ledger to be searched."""
-    from akashic_aurora.loop.trespass import writes
-    from akashic_aurora.safety.triggers import could_matter
+    from akashic_aurora.gates.precheck import could_matter
+    from akashic_aurora.loop.locks import writes
 
     return bool(writes(project, signal)) or any(
-        could_matter(action, project.root) or teamwork.is_noted(action, under_locks=True)
+        could_matter(action, project.root) or presence.is_noted(action, under_locks=True)
         for action in signal.actions
     )

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import zlib
 
-from akashic_aurora.foundation import files
-from akashic_aurora.foundation.locking import HOOK
 from akashic_aurora.sharing import shelves
+from akashic_aurora.util import files
+from akashic_aurora.util.file_locks import HOOK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.foundation.store import Store
     from akashic_aurora.sharing.shelves import Shelf
+    from akashic_aurora.store.store import Store
 
 SUFFIX = ".sum"
 # After a checksum: all was read but some tasks, which only a verb can put to the team's server.

@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.memory.lesson import digest
+from akashic_aurora.memory.lessons.lesson import digest
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.store import Store
 
 
 class Standing(Enum):

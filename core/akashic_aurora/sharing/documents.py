@@ -21,9 +21,9 @@ from ruamel.yaml.scalarstring import (
     SingleQuotedScalarString,
 )
 
-from akashic_aurora.foundation import files
-from akashic_aurora.foundation.encodings import decode_text
-from akashic_aurora.memory.records import yaml_nodes
+from akashic_aurora.memory.importing.records import yaml_nodes
+from akashic_aurora.util import files
+from akashic_aurora.util.encodings import decode_text
 
 MAX_BYTES = 512 << 10
 MAX_DEPTH = 4

@@ -8,13 +8,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.memory import catalog
-from akashic_aurora.memory.counters import MARKED
-from akashic_aurora.memory.lesson import digest
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons.counters import MARKED
+from akashic_aurora.memory.lessons.lesson import digest
 from akashic_aurora.sharing.documents import Document
 from akashic_aurora.sharing.shelves import EVIDENCE, USER_WIDE, Shelf
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.store import Store
 
 MARKS_PER_FILE = 2_000
 HEADING = "# Each word stands for one event, which counts once however many files name it.\n"

@@ -7,15 +7,15 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from akashic_aurora.foundation import files
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.memory import catalog
+from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.sharing import evidence, views
 from akashic_aurora.sharing.comparing import Copy, Standing, among
 from akashic_aurora.sharing.documents import Document
 from akashic_aurora.sharing.items import STAMP, Kind, spelt
 from akashic_aurora.sharing.pickup import File, Pickup, Side, exclusively
 from akashic_aurora.sharing.shelves import LESSONS, SHARED, SUFFIXES, TASKS, Shelf
+from akashic_aurora.util import files
+from akashic_aurora.util.errors import AuroraError
 
 PUBLIC_FILE = 0o666
 

@@ -12,13 +12,13 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.events import Event, map_text
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.text import clean
-from akashic_aurora.memory.lesson import digest
+from akashic_aurora.memory.lessons.lesson import digest
 from akashic_aurora.sharing.comparing import Copy, Past
 from akashic_aurora.sharing.shelves import Shelf
+from akashic_aurora.store.events import Event, map_text
+from akashic_aurora.store.masking import mask
+from akashic_aurora.util import clock
+from akashic_aurora.util.text import clean
 
 STAMP = "_changed"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

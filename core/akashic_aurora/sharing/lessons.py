@@ -7,14 +7,14 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import UsageError
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.memory import authoring, catalog
-from akashic_aurora.memory.lesson import WORKED, Lesson
+from akashic_aurora.memory.lessons import authoring, catalog
+from akashic_aurora.memory.lessons.lesson import WORKED, Lesson
 from akashic_aurora.sharing.comparing import Copy, Version, fingerprint
 from akashic_aurora.sharing.items import Kind, Sheet, file_stem, moment, validated
 from akashic_aurora.sharing.shelves import LESSONS, USER_WIDE
+from akashic_aurora.store.events import Event
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import UsageError
 
 RETIRED = "retired"
 # Among a lesson's agreements: each wording that was this store's own, and each version that the

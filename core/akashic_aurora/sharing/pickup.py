@@ -10,13 +10,6 @@ from functools import cache
 from pathlib import PurePosixPath
 from typing import Literal
 
-from akashic_aurora.foundation import faults
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.locking import locked
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.foundation.text import clean, gist
 from akashic_aurora.sharing import changes, evidence, shelves, views
 from akashic_aurora.sharing.comparing import Standing, among
 from akashic_aurora.sharing.documents import Document
@@ -25,6 +18,13 @@ from akashic_aurora.sharing.lessons import Lessons
 from akashic_aurora.sharing.shelves import EVIDENCE, LESSONS, SHARED, TASKS, Shelf
 from akashic_aurora.sharing.tasks import Tasks
 from akashic_aurora.sharing.views import Reading
+from akashic_aurora.store import faults
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.masking import mask
+from akashic_aurora.store.store import Store
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.file_locks import locked
+from akashic_aurora.util.text import clean, gist
 
 Side = Literal["store", "file"]
 _ID = re.compile(r"""^id: *["']?([^\s"']+)""", re.MULTILINE)

@@ -6,13 +6,13 @@ import os
 import zlib
 from contextlib import suppress
 
-from akashic_aurora.foundation import homes
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.settings import Settings
+from akashic_aurora.store.settings import Settings
+from akashic_aurora.util import homes
+from akashic_aurora.util.errors import AuroraError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.foundation.store import Store
+    from akashic_aurora.store.store import Store
 
 # The origins of their lessons.
 SHARED = "shared"

@@ -11,15 +11,15 @@ from akashic_aurora.coordination import tasks
 from akashic_aurora.coordination.identity import Caller
 from akashic_aurora.coordination.tasks import Status
 from akashic_aurora.coordination.transitions import entry
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.text import one_line
-from akashic_aurora.memory.erasure import ERASED
-from akashic_aurora.memory.lesson import digest
+from akashic_aurora.memory.curation.forget import ERASED
+from akashic_aurora.memory.lessons.lesson import digest
 from akashic_aurora.sharing.comparing import Copy, Standing
 from akashic_aurora.sharing.items import Kind, Sheet, file_stem, moment, spelt, validated
 from akashic_aurora.sharing.shelves import TASKS, Shelf
+from akashic_aurora.store.events import Event
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.text import one_line
 
 # The step that says where a change came from. It stays out of the files.
 PICK_UP = "pick up"

@@ -9,9 +9,9 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from akashic_aurora.foundation import files
 from akashic_aurora.sharing import changes
 from akashic_aurora.sharing.shelves import SHARED, Shelf
+from akashic_aurora.util import files
 
 SUFFIX = ".json"
 KEPT_VIEWS = 30

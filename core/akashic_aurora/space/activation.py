@@ -7,12 +7,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from akashic_aurora.foundation.text import clean, gist
 from akashic_aurora.space import branches, paths, values
 from akashic_aurora.space.branches import MissingError
 from akashic_aurora.space.limits import LimitError, RefusalError
 from akashic_aurora.space.sandbox import Script
 from akashic_aurora.space.transaction import Transaction
+from akashic_aurora.util.text import clean, gist
 
 # The sandbox times only a script's own code. This is for the host's work and a busy machine.
 GRACE_SECONDS = 5

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from akashic_aurora.foundation.errors import AuroraError
+from akashic_aurora.util.errors import AuroraError
 
 KIB, MIB = 1 << 10, 1 << 20
 

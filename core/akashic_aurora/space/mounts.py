@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from akashic_aurora.coordination import tasks
-from akashic_aurora.foundation.encodings import decode_text
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.memory import catalog
-from akashic_aurora.memory.matches import Match
-from akashic_aurora.safety.screening import screen_lessons
+from akashic_aurora.gates.screening import screen_lessons
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.recall.matches import Match
 from akashic_aurora.space.branches import Branch
 from akashic_aurora.space.limits import Limits, RefusalError
+from akashic_aurora.store.masking import mask
+from akashic_aurora.store.project import Project
+from akashic_aurora.store.store import Store
+from akashic_aurora.util.encodings import decode_text
 
 BUILT_IN = ("lessons", "tasks")
 _LESSON_FIELDS = "id kind trigger tried result fix command error paths tags author origin".split()

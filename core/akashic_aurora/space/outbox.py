@@ -6,8 +6,8 @@ import json
 from typing import Any
 
 from akashic_aurora.coordination import bus
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.store import Store
 
 
 def event(store: Store, agent: str, item: dict[str, Any]) -> Event:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.text import gist
 from akashic_aurora.space.limits import RefusalError
+from akashic_aurora.store.masking import mask
+from akashic_aurora.util.text import gist
 
 Address = tuple[str, ...]
 

@@ -11,10 +11,10 @@ from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from akashic_aurora.foundation import extras
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.text import gist
 from akashic_aurora.space.limits import MOST, LimitError, Limits, RefusalError
+from akashic_aurora.util import extras
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.text import gist
 
 if TYPE_CHECKING:
     from pydantic_monty import Monty, MontySession

@@ -8,12 +8,12 @@ import re
 from pathlib import Path
 from typing import Any
 
-from akashic_aurora.foundation.encodings import decode_text
 from akashic_aurora.space import limits, mounts, paths, values
 from akashic_aurora.space.limits import Limits, RefusalError
 from akashic_aurora.space.paths import LIB, LIMITS, MOUNTS, Address
 from akashic_aurora.space.transaction import Transaction
 from akashic_aurora.space.tree import Tree
+from akashic_aurora.util.encodings import decode_text
 
 FORMAT = 1
 # How far down the file lists the hash tree, which is how closely it can place damage.

@@ -12,9 +12,6 @@ from typing import Any, Literal
 
 from akashic_aurora.coordination import identity
 from akashic_aurora.coordination.identity import Caller
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.store import Store
 from akashic_aurora.space import outbox, tables, values
 from akashic_aurora.space.limits import RefusalError
 from akashic_aurora.space.tables import SPACES
@@ -22,6 +19,9 @@ from akashic_aurora.space.thread import THREAD
 from akashic_aurora.space.transaction import Transaction
 from akashic_aurora.space.tree import Tree, head
 from akashic_aurora.space.view import View
+from akashic_aurora.store.masking import mask
+from akashic_aurora.store.store import Store
+from akashic_aurora.util.errors import AuroraError, UsageError
 
 MAIN = "main"
 # How often a request that names no version is run, while other commits keep overtaking it.

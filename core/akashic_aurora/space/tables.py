@@ -10,11 +10,11 @@ import json
 import sqlite3
 from typing import Any
 
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.index import Projection
 from akashic_aurora.space import paths, values
 from akashic_aurora.space.paths import Address
 from akashic_aurora.space.tree import Rows, Tree
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.index import Projection
 
 COMMIT, FORK = "space-commit", "space-fork"
 

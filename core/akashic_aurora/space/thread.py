@@ -5,8 +5,8 @@ from __future__ import annotations
 import sqlite3
 from typing import Any
 
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.index import Index, Projection
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.index import Index, Projection
 
 # Mail that wants no answer is capped apart, so that a flood of it cannot push out the rest.
 MAX_NOTED = 8

@@ -8,15 +8,15 @@ from typing import Any
 from akashic_aurora.coordination import bus, identity, seats
 from akashic_aurora.coordination.identity import Caller
 from akashic_aurora.coordination.mailbox import RUNNER
-from akashic_aurora.foundation.ids import short_id
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.foundation.text import clean
 from akashic_aurora.space import paths, tables, values
 from akashic_aurora.space.limits import RefusalError
 from akashic_aurora.space.paths import LIB, Address
 from akashic_aurora.space.sandbox import Script
 from akashic_aurora.space.tree import MAP, Tree
 from akashic_aurora.space.view import View
+from akashic_aurora.store.store import Store
+from akashic_aurora.util.ids import short_id
+from akashic_aurora.util.text import clean
 
 KINDS = ("note", "request", "reply", "handoff", "blocker", "decision")
 

@@ -6,9 +6,9 @@ import json
 import math
 from typing import Any
 
-from akashic_aurora.foundation.masking import MASK, mask
-from akashic_aurora.foundation.secrets.values import names_a_secret
 from akashic_aurora.space.limits import LimitError, Limits
+from akashic_aurora.store.masking import MASK, mask
+from akashic_aurora.store.secrets.values import names_a_secret
 
 canonical = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, sort_keys=True).encode
 

@@ -9,13 +9,13 @@ from functools import partial
 from typing import Any
 
 from akashic_aurora.coordination import mailbox
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.safety.screening import screen_input, screen_mail
+from akashic_aurora.gates.screening import screen_input, screen_mail
 from akashic_aurora.space import branches, mounts, paths, thread
 from akashic_aurora.space.branches import Branch, MissingError
 from akashic_aurora.space.limits import Limits
 from akashic_aurora.space.paths import LIB, LIMITS, MEMORY, MOUNTS, Address
 from akashic_aurora.space.tree import MAP, Tree
+from akashic_aurora.store.store import Store
 
 MAX_INBOX = 200
 _MESSAGE_FIELDS = "id thread kind sender task text".split()

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from akashic_aurora.foundation.events import Event, decode_lines
-from akashic_aurora.foundation.masking import mask_event
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.memory import erasure
-from akashic_aurora.memory.tombstones import Tombstones
+from akashic_aurora.memory.curation import forget
+from akashic_aurora.memory.lessons.tombstones import Tombstones
+from akashic_aurora.store.events import Event, decode_lines
+from akashic_aurora.store.masking import mask_event
+from akashic_aurora.store.store import Store
 from akashic_aurora.team.policy import Policy
 from akashic_aurora.team.stream import BATCH_BYTES, Cursor, RedisLedger
 
@@ -70,23 +70,23 @@ class Comparison:
     def _note(self, events: list[Event]) -> None:
         self._tombstones.add(events)
         for event in events:
-            if erasure.marks(event) > erasure.marks(self._erased.get(event.id)):
+            if forget.marks(event) > forget.marks(self._erased.get(event.id)):
                 self._erased[event.id] = event
 
     def _erase(self) -> None:
         self._remote.rewrite(self._cleaned)
         if any(self._kept(e) is not e for events, _ in local_pages(self._store) for e in events):
             self._store.ledger.rewrite(self._kept)
-            erasure.drop_derived(self._store)
+            forget.drop_derived(self._store)
 
     def _kept(self, event: Event) -> Event | None:
         """What the store keeps of an event. The team has no say over what is not shared."""
         if event.kind not in self._policy.kinds or (cleaned := self._cleaned(event)) is event:
             return event
-        return cleaned and erasure.with_text_of(event, cleaned)
+        return cleaned and forget.with_text_of(event, cleaned)
 
     def _cleaned(self, event: Event) -> Event | None:
         if self._tombstones.cover(event):
             return None
         better = self._erased.get(event.id)
-        return better if better and erasure.marks(better) > erasure.marks(event) else event
+        return better if better and forget.marks(better) > forget.marks(event) else event

@@ -12,10 +12,10 @@ from itertools import combinations
 
 from akashic_aurora.coordination import bus, locks, scopes
 from akashic_aurora.coordination.identity import BIFROST, Caller
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.ids import short_id
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import clock
+from akashic_aurora.util.ids import short_id
 
 
 def resolve(store: Store) -> None:

@@ -6,14 +6,14 @@ import os
 import time
 from contextlib import suppress
 
-from akashic_aurora.foundation import files
-from akashic_aurora.foundation.errors import BusyError
-from akashic_aurora.foundation.locking import NO_WAIT, locked
-from akashic_aurora.foundation.spawning import start_chore
+from akashic_aurora.util import files
+from akashic_aurora.util.errors import BusyError
+from akashic_aurora.util.file_locks import NO_WAIT, locked
+from akashic_aurora.util.process.spawn import start_chore
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.foundation.store import Store
+    from akashic_aurora.store.store import Store
 
 # Whoever holds this is the syncer.
 ELECTION = "syncer.lock"

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.locking import VERB, locked
+from akashic_aurora.store.events import Event
 from akashic_aurora.team.progress import Progress
 from akashic_aurora.team.replica import Replica
 from akashic_aurora.team.server import OutageError
 from akashic_aurora.team.stream import LostError
+from akashic_aurora.util import clock
+from akashic_aurora.util.file_locks import VERB, locked
 
 
 class HybridLedger:

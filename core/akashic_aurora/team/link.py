@@ -7,10 +7,7 @@ from contextlib import suppress
 from itertools import islice
 
 from akashic_aurora.coordination.identity import Glance
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import AuroraError, StalePositionError
-from akashic_aurora.foundation.locking import HOOK, VERB, Patience
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.store.store import Store
 from akashic_aurora.team import conflicts, demand
 from akashic_aurora.team.comparison import local_pages
 from akashic_aurora.team.hybrid import HybridLedger
@@ -20,6 +17,9 @@ from akashic_aurora.team.progress import Progress
 from akashic_aurora.team.replica import Exchange, Replica
 from akashic_aurora.team.server import Server
 from akashic_aurora.team.stream import RedisLedger
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import AuroraError, StalePositionError
+from akashic_aurora.util.file_locks import HOOK, VERB, Patience
 
 
 class Link:

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
-from akashic_aurora.foundation import files, homes
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.store import TEAM_FILE, Store
+from akashic_aurora.store.store import TEAM_FILE, Store
+from akashic_aurora.util import files, homes
+from akashic_aurora.util.errors import AuroraError, UsageError
 
 Mode = Literal["hybrid", "redis"]
 PASSWORD_VARIABLE = "AURORA_REDIS_PASSWORD"

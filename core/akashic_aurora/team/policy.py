@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.masking import mask_fields
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.masking import mask_fields
 from akashic_aurora.team.membership import Membership
 
 LESSONS = ("lesson", "sighting")

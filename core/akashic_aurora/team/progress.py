@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from akashic_aurora.foundation import clock, files
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.store.store import Store
 from akashic_aurora.team.stream import Cursor
+from akashic_aurora.util import clock, files
 
 FILE = "replica.json"
 FIRST_PAUSE = clock.SECOND // 4

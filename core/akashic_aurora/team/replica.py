@@ -8,16 +8,16 @@ from dataclasses import dataclass, replace
 
 from akashic_aurora.coordination.callers import person
 from akashic_aurora.coordination.identity import ACTIVITY
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import AuroraError, BusyError, StalePositionError
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.locking import VERB, Patience, locked
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.store import Store
 from akashic_aurora.team.comparison import Comparison, local_pages
 from akashic_aurora.team.policy import Policy
 from akashic_aurora.team.progress import Healing, Progress
 from akashic_aurora.team.server import OutageError
 from akashic_aurora.team.stream import BATCH_BYTES, LostError, RedisLedger
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import AuroraError, BusyError, StalePositionError
+from akashic_aurora.util.file_locks import VERB, Patience, locked
 
 ATTEMPTS = 4
 # A hook gives up on an index that is 512 KB behind, so the syncer indexes well before that.

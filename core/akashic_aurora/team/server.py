@@ -10,9 +10,9 @@ from contextlib import contextmanager, suppress
 from hashlib import sha1
 from typing import Any
 
-from akashic_aurora.foundation import extras
-from akashic_aurora.foundation.errors import AuroraError
 from akashic_aurora.team.membership import PASSWORD_VARIABLE, Membership
+from akashic_aurora.util import extras
+from akashic_aurora.util.errors import AuroraError
 
 TIMEOUT_SECONDS = 2.0
 # For the few scripts that go through a whole ledger.

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.text import count
 from akashic_aurora.team import demand
 from akashic_aurora.team.link import Link
 from akashic_aurora.team.progress import Healing, Progress
+from akashic_aurora.util import clock
+from akashic_aurora.util.text import count
 
 
 @dataclass

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
-from akashic_aurora.foundation.errors import AuroraError, BusyError, StalePositionError
-from akashic_aurora.foundation.events import Event, decode, decode_lines
+from akashic_aurora.store.events import Event, decode, decode_lines
 from akashic_aurora.team import scripts
 from akashic_aurora.team.server import LONG_TIMEOUT_SECONDS, TIMEOUT_SECONDS, OutageError, Server
+from akashic_aurora.util.errors import AuroraError, BusyError, StalePositionError
 
 # A decider that dies holds the others up for this long.
 TURN_SECONDS = 5

@@ -8,15 +8,16 @@ from contextlib import closing, suppress
 
 from akashic_aurora.coordination import presence
 from akashic_aurora.coordination.identity import ENDED
-from akashic_aurora.foundation import clock, faults
-from akashic_aurora.foundation.errors import BusyError
-from akashic_aurora.foundation.locking import Patience, locked
-from akashic_aurora.foundation.spawning import installation, start_chore
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.store import faults
+from akashic_aurora.store.store import Store
 from akashic_aurora.team import demand, membership
 from akashic_aurora.team.link import Link
 from akashic_aurora.team.progress import Progress
 from akashic_aurora.team.server import OutageError
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import BusyError
+from akashic_aurora.util.file_locks import Patience, locked
+from akashic_aurora.util.process.spawn import installation, start_chore
 
 # Long enough to outlast a hook's glance at the election.
 CANDIDACY = Patience(0.3, 0.3)

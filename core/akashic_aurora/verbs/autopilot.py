@@ -23,13 +23,13 @@ from akashic_aurora.fleet.autopilot import (
 from akashic_aurora.fleet.autopilot.budget import Budget
 from akashic_aurora.fleet.autopilot.scheduler import Run
 from akashic_aurora.fleet.autopilot.services import Service
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.foundation.text import count, gist, table
 from akashic_aurora.loop.projections import PROJECTIONS
-from akashic_aurora.verbs import arguments, command_lines
-from akashic_aurora.verbs.context import Context, Result
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import AuroraError, UsageError
+from akashic_aurora.util.text import count, gist, table
+from akashic_aurora.verbs.base import arguments, command_lines
+from akashic_aurora.verbs.base.context import Context, Result
 from akashic_aurora.verbs.schedule import JobView, warn_unless_running
 
 Cycles = Annotated[int, "The most jobs and wakes in a rolling hour. 0 is no limit."]

@@ -7,13 +7,13 @@ from typing import Annotated
 
 from akashic_aurora.coordination import bus, identity, presence
 from akashic_aurora.coordination.identity import BIFROST, EVERYONE
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.ids import short_id
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.loop.injection import quote
-from akashic_aurora.verbs import arguments
-from akashic_aurora.verbs.context import Agent, Context, Result
+from akashic_aurora.loop.render import quote
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import AuroraError, UsageError
+from akashic_aurora.util.ids import short_id
+from akashic_aurora.verbs.base import arguments
+from akashic_aurora.verbs.base.context import Agent, Context, Result
 
 TERMS = (
     "Blind review: work alone, and put your whole answer in one reply to this message. It stays"

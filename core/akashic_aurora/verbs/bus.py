@@ -8,10 +8,10 @@ from typing import Annotated, Literal
 
 from akashic_aurora.coordination import bus, identity, presence, seats, tasks
 from akashic_aurora.coordination.identity import BIFROST, EVERYONE
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.ids import short_id
-from akashic_aurora.verbs import arguments
-from akashic_aurora.verbs.context import Agent, Context, Result
+from akashic_aurora.util.errors import AuroraError, UsageError
+from akashic_aurora.util.ids import short_id
+from akashic_aurora.verbs.base import arguments
+from akashic_aurora.verbs.base.context import Agent, Context, Result
 
 Kind = Literal["note", "request", "reply", "handoff", "blocker", "decision"]
 

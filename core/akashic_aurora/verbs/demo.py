@@ -11,15 +11,15 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.foundation.store import Store
 from akashic_aurora.harnesses.claude_code import versions, wiring
 from akashic_aurora.harnesses.claude_code.rehearsal import Rehearsal
 from akashic_aurora.harnesses.site import Site, set_hooks
 from akashic_aurora.loop.projections import PROJECTIONS
-from akashic_aurora.verbs.context import Context, Result
-from akashic_aurora.verbs.health import stats
+from akashic_aurora.store.project import Project
+from akashic_aurora.store.store import Store
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.verbs.base.context import Context, Result
+from akashic_aurora.verbs.status import stats
 
 FIX = "git push --set-upstream origin HEAD"
 

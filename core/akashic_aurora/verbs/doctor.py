@@ -11,18 +11,19 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from akashic_aurora.foundation import faults, files
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.locking import HOOK, locked
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.foundation.settings import Settings
-from akashic_aurora.foundation.store import TEAM_FILE, Store
-from akashic_aurora.foundation.text import count
+from akashic_aurora.gates.charter import Charter
 from akashic_aurora.harnesses import git_guard, probing, survey
 from akashic_aurora.harnesses.survey import Connection
 from akashic_aurora.loop.projections import PROJECTIONS
-from akashic_aurora.safety.charter import Charter
-from akashic_aurora.verbs.context import Context, Result
+from akashic_aurora.store import faults
+from akashic_aurora.store.project import Project
+from akashic_aurora.store.settings import Settings
+from akashic_aurora.store.store import TEAM_FILE, Store
+from akashic_aurora.util import files
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.file_locks import HOOK, locked
+from akashic_aurora.util.text import count
+from akashic_aurora.verbs.base.context import Context, Result
 
 PROBE = {"id": "probe", "trigger": "probe", "fix": "None is needed.", "kind": "constraint"}
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Annotated, Self
 
-from akashic_aurora.foundation.index import Index
-from akashic_aurora.foundation.text import count, gist
-from akashic_aurora.memory import catalog, holdout
-from akashic_aurora.memory import effect as experiment
-from akashic_aurora.memory.estimation import Contrast
-from akashic_aurora.verbs import arguments
-from akashic_aurora.verbs.context import Context, Result
+from akashic_aurora.memory.effect import holdout
+from akashic_aurora.memory.effect import report as experiment
+from akashic_aurora.memory.effect.estimation import Contrast
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.store.index import Index
+from akashic_aurora.util.text import count, gist
+from akashic_aurora.verbs.base import arguments
+from akashic_aurora.verbs.base.context import Context, Result
 
 
 @dataclass

@@ -8,20 +8,28 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Annotated, Any
 
-from akashic_aurora.awareness import days
-from akashic_aurora.awareness.explaining import queries
-from akashic_aurora.awareness.explaining.record import Place, Record
-from akashic_aurora.awareness.explaining.summaries import summary
-from akashic_aurora.awareness.sifting import FOREVER
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import UsageError
-from akashic_aurora.foundation.events import Event, map_text
-from akashic_aurora.foundation.text import clean, one_line, shorten, table
-from akashic_aurora.loop.injection import quote
-from akashic_aurora.memory import catalog
-from akashic_aurora.verbs import arguments
-from akashic_aurora.verbs.context import Context, Result
-from akashic_aurora.verbs.readers import fitting, is_person
+from akashic_aurora.loop.render import quote
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.store.events import Event, map_text
+from akashic_aurora.store.scan import FOREVER
+from akashic_aurora.util import clock, days
+from akashic_aurora.util.errors import UsageError
+from akashic_aurora.util.text import clean, one_line, shorten, table
+from akashic_aurora.verbs.base import arguments
+from akashic_aurora.verbs.base.context import Context, Result
+from akashic_aurora.verbs.base.readers import fitting, is_person
+from akashic_aurora.why.filters import (
+    Query,
+    of_agent,
+    of_kind,
+    of_lesson,
+    of_path,
+    of_session,
+    of_task,
+    with_text,
+)
+from akashic_aurora.why.reader import Place, Record
+from akashic_aurora.why.summaries import summary
 
 # The longest text of an event in a tool's reply.
 FIELD_CHARS = 1_000
@@ -93,15 +101,15 @@ def events(
     entry = catalog.named(index, clean(lesson)) if lesson else None
     path = path and context.project.relative(path, os.getcwd() if context.for_person else None)
     filters = [
-        queries.with_text(text) if text else None,
-        queries.of_lesson(entry.lesson.id if entry else lesson) if lesson else None,
-        queries.of_task(index, clean(task)) if task else None,
-        queries.of_path(path) if path not in ("", context.project.root) else None,
-        queries.of_session(index, session) if session else None,
-        queries.of_agent(index, agent) if agent else None,
-        queries.of_kind(*kind) if kind else None,
+        with_text(text) if text else None,
+        of_lesson(entry.lesson.id if entry else lesson) if lesson else None,
+        of_task(index, clean(task)) if task else None,
+        of_path(path) if path not in ("", context.project.root) else None,
+        of_session(index, session) if session else None,
+        of_agent(index, agent) if agent else None,
+        of_kind(*kind) if kind else None,
     ]
-    query = queries.Query([*filter(None, filters)], start, end)
+    query = Query([*filter(None, filters)], start, end)
     record = Record(context.store, for_person=is_person(context))
     if after:
         places = record.following(query, record.require(after))

@@ -10,20 +10,20 @@ from typing import Annotated, Any, Literal, Self
 
 from akashic_aurora.fleet.models import Budget, Model, Provider
 from akashic_aurora.fleet.probes import Prober
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.actions import EDIT
-from akashic_aurora.foundation.encodings import decode_text
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.masking import mask_fields
-from akashic_aurora.foundation.text import gist, table
+from akashic_aurora.gates import audit, calculus, input_gate, output_gate, recording, tool_gate
+from akashic_aurora.gates.charter import STOCK_RULES, Charter, ProjectCommitment
+from akashic_aurora.gates.judgement import ACCEPT, GATES, INPUT, MODIFY, Judgement
+from akashic_aurora.gates.precheck import CHARTER
 from akashic_aurora.harnesses import tools
-from akashic_aurora.safety import audit, calculus, input_gate, output_gate, recording, tool_gate
-from akashic_aurora.safety.charter import STOCK_RULES, Charter, ProjectCommitment
-from akashic_aurora.safety.judging import ACCEPT, GATES, INPUT, MODIFY, Judgement
-from akashic_aurora.safety.triggers import CHARTER
-from akashic_aurora.verbs import arguments
-from akashic_aurora.verbs.context import Agent, Context, Result
-from akashic_aurora.verbs.exchange import read_bytes
+from akashic_aurora.store.actions import EDIT
+from akashic_aurora.store.masking import mask_fields
+from akashic_aurora.util import clock
+from akashic_aurora.util.encodings import decode_text
+from akashic_aurora.util.errors import AuroraError, UsageError
+from akashic_aurora.util.text import gist, table
+from akashic_aurora.verbs.base import arguments
+from akashic_aurora.verbs.base.context import Agent, Context, Result
+from akashic_aurora.verbs.import_export import read_bytes
 
 PROBE_TOKENS = 20_000
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.text import table
 from akashic_aurora.harnesses import arrivals, registry, survey
 from akashic_aurora.harnesses.survey import Connection
 from akashic_aurora.harnesses.wiring import FEATURES, Wiring
-from akashic_aurora.verbs.context import Context, Result
+from akashic_aurora.util import clock
+from akashic_aurora.util.text import table
+from akashic_aurora.verbs.base.context import Context, Result
 
 
 @dataclass

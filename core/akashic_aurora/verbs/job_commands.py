@@ -8,11 +8,12 @@ from typing import get_args
 
 from akashic_aurora.coordination.schedule import RECURRING, Job
 from akashic_aurora.fleet.autopilot.children import RUN_LIMIT, SHIFT
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import UsageError
 from akashic_aurora.space.spaces import MAIN
-from akashic_aurora.verbs import arguments, command_lines, space
-from akashic_aurora.verbs.context import Context
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import UsageError
+from akashic_aurora.verbs import space
+from akashic_aurora.verbs.base import arguments, command_lines
+from akashic_aurora.verbs.base.context import Context
 
 # These never end, or change what only a person should while watching.
 UNSCHEDULABLE = (

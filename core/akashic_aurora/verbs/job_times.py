@@ -8,10 +8,10 @@ from datetime import datetime
 from akashic_aurora.coordination import pages
 from akashic_aurora.coordination.schedule import APPOINTMENT, RECURRING, REMINDER, TODO, Job
 from akashic_aurora.fleet.autopilot import recurrence
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import UsageError
-from akashic_aurora.foundation.ids import short_id
-from akashic_aurora.verbs import arguments
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import UsageError
+from akashic_aurora.util.ids import short_id
+from akashic_aurora.verbs.base import arguments
 
 _TIME_OF_DAY = re.compile(r"([01]?[0-9]|2[0-3]):[0-5][0-9]")
 

@@ -13,17 +13,17 @@ from akashic_aurora.coordination import bus, mailbox, presence, seats
 from akashic_aurora.coordination.bus import Message
 from akashic_aurora.coordination.identity import EVERYONE, IDLE, WORKING, Caller, Glance
 from akashic_aurora.coordination.seats import SeatTakenError
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.index import Index
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.foundation.text import count
-from akashic_aurora.loop import post
-from akashic_aurora.safety.screening import screen_mail
+from akashic_aurora.gates.screening import screen_mail
+from akashic_aurora.loop import mail
+from akashic_aurora.store.index import Index
+from akashic_aurora.store.store import Store
 from akashic_aurora.team.demand import keep_syncing
-from akashic_aurora.verbs import arguments
-from akashic_aurora.verbs.context import Agent, Context, Worded
-from akashic_aurora.verbs.readers import is_person
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.text import count
+from akashic_aurora.verbs.base import arguments
+from akashic_aurora.verbs.base.context import Agent, Context, Worded
+from akashic_aurora.verbs.base.readers import is_person
 
 Limit = Annotated[int, "The most messages to give."]
 POLL_SECONDS = 0.04
@@ -188,9 +188,9 @@ def _inbox(
     remaining: int = 0,
     consumed: bool = False,
 ) -> Inbox:
-    index, lines = context.store.index, [*map(post.describe, screen_mail(context.store, messages))]
+    index, lines = context.store.index, [*map(mail.describe, screen_mail(context.store, messages))]
     lines += [f"{count(remaining, 'more message')}: run this again."] * bool(remaining)
-    page = post.framed(caller.agent, lines) if messages else f"No new mail for {caller.agent}."
+    page = mail.framed(caller.agent, lines) if messages else f"No new mail for {caller.agent}."
     return Inbox(
         [MessageView.of(index, e) for e in messages], caller.agent, remaining, consumed, page=page
     )
@@ -200,11 +200,11 @@ def _listing(context: Context, messages: list[Message]) -> Mail:
     index = context.store.index
     if not is_person(context):  # a person may read what the gate withholds
         screen_mail(context.store, messages)
-    page = "\n".join(post.describe(message, addressed=True) for message in messages)
+    page = "\n".join(mail.describe(message, addressed=True) for message in messages)
     return Mail(
         [MessageView.of(index, message) for message in messages], page=page or "There are none."
     )
 
 
 def _size(messages: list[Message]) -> int:
-    return sum(len(post.describe(message)) for message in messages)
+    return sum(len(mail.describe(message)) for message in messages)

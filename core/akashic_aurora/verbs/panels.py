@@ -9,21 +9,21 @@ import os
 from dataclasses import dataclass
 from typing import Annotated, Literal, get_args
 
-from akashic_aurora.awareness import feed, repeats, source
 from akashic_aurora.coordination import bus, pages, tasks
 from akashic_aurora.fleet.research import articles
 from akashic_aurora.fleet.research.desk import Desk
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.memory import catalog
-from akashic_aurora.memory.matches import Match, dated
-from akashic_aurora.memory.recall import search
-from akashic_aurora.verbs.context import Context, Result
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.recall.matches import Match, dated
+from akashic_aurora.memory.recall.search import search
+from akashic_aurora.store.masking import mask
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import clock
+from akashic_aurora.verbs.base.context import Context, Result
+from akashic_aurora.verbs.base.views import LessonView
 from akashic_aurora.verbs.mail import MessageView
-from akashic_aurora.verbs.reading import MAX_LIMIT
+from akashic_aurora.verbs.recall import MAX_LIMIT
 from akashic_aurora.verbs.task_views import TaskView
-from akashic_aurora.verbs.views import LessonView
+from akashic_aurora.why import feed, repeats, source_episode
 
 PAGE = 25
 CARDS = 6
@@ -96,7 +96,7 @@ class Episode(Result):
 
 def episode(context: Context, id: Annotated[str, "The lesson."]) -> Episode:
     """Give the calls from which a lesson was last learnt."""
-    seen, outcomes = source.episode(context.store, id)
+    seen, outcomes = source_episode.episode(context.store, id)
     return Episode(clock.iso(seen) if seen else None, [*feed.tell(context.store.index, outcomes)])
 
 

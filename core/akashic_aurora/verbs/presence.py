@@ -7,11 +7,11 @@ from typing import Annotated
 
 from akashic_aurora.coordination import bus, identity, locks, mailbox, pages, presence, tasks
 from akashic_aurora.coordination.transitions import Change
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import UsageError
-from akashic_aurora.foundation.text import count, table
-from akashic_aurora.verbs import arguments
-from akashic_aurora.verbs.context import Agent, Context, Result
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import UsageError
+from akashic_aurora.util.text import count, table
+from akashic_aurora.verbs.base import arguments
+from akashic_aurora.verbs.base.context import Agent, Context, Result
 
 
 @dataclass

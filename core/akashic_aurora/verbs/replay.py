@@ -9,17 +9,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Self
 
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.foundation.text import count
 from akashic_aurora.harnesses import archive, git
 from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.loop.replay import POLICIES, Replay, Trace
-from akashic_aurora.memory.estimation import Rate
-from akashic_aurora.memory.perturbing import PERTURBATIONS
-from akashic_aurora.verbs import arguments
-from akashic_aurora.verbs.context import Context, Result
+from akashic_aurora.memory.effect.estimation import Rate
+from akashic_aurora.memory.effect.replay_rewording import PERTURBATIONS
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.project import Project
+from akashic_aurora.store.store import Store
+from akashic_aurora.util.text import count
+from akashic_aurora.verbs.base import arguments
+from akashic_aurora.verbs.base.context import Context, Result
 
 CAVEAT = (
     "Replay measures coverage, not cause: the recorded agents do the same whatever is injected."

@@ -20,12 +20,12 @@ from akashic_aurora.fleet.research.shifts import Limits, Shift
 from akashic_aurora.fleet.research.tasks import DIVIDER, Status, Task, has_conflict_markers
 from akashic_aurora.fleet.research.writers import CommandWriter, ModelWriter, Writer
 from akashic_aurora.fleet.screens import Screens
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import UsageError
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.text import clean, count, gist, one_line, table
-from akashic_aurora.verbs import arguments
-from akashic_aurora.verbs.context import Agent, Context, Result
+from akashic_aurora.store.masking import mask
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import UsageError
+from akashic_aurora.util.text import clean, count, gist, one_line, table
+from akashic_aurora.verbs.base import arguments
+from akashic_aurora.verbs.base.context import Agent, Context, Result
 
 MODEL_CONTEXT, COMMAND_CONTEXT = 4_096, 65_536
 

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated
 
-from akashic_aurora.awareness import days
 from akashic_aurora.coordination import callers
 from akashic_aurora.fleet.models import Budget, BudgetError, Model, ModelError
 from akashic_aurora.fleet.research import articles, news, reviews
@@ -15,10 +14,12 @@ from akashic_aurora.fleet.research.desk import BadFileError, Desk
 from akashic_aurora.fleet.research.journal import Journal, Log
 from akashic_aurora.fleet.research.reviews import DECISIONS, MAX_NOTE, Decision, Verdict
 from akashic_aurora.fleet.research.tasks import Status, Task
-from akashic_aurora.foundation.errors import AuroraError, BusyError, UsageError
-from akashic_aurora.foundation.text import gist
-from akashic_aurora.verbs import arguments, research
-from akashic_aurora.verbs.context import Context, Result
+from akashic_aurora.util import days
+from akashic_aurora.util.errors import AuroraError, BusyError, UsageError
+from akashic_aurora.util.text import gist
+from akashic_aurora.verbs import research
+from akashic_aurora.verbs.base import arguments
+from akashic_aurora.verbs.base.context import Context, Result
 from akashic_aurora.verbs.research import Api, BaseUrl, TaskView, Tokens
 
 

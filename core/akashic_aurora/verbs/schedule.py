@@ -11,12 +11,13 @@ from akashic_aurora.coordination import callers, identity, schedule
 from akashic_aurora.coordination.schedule import RECURRING, TODO, Job
 from akashic_aurora.fleet.autopilot import control, delivery
 from akashic_aurora.fleet.urls import is_web_address
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.text import gist, table
-from akashic_aurora.verbs import arguments, job_commands, job_times
-from akashic_aurora.verbs.context import Agent, Context, Result
+from akashic_aurora.store.masking import mask
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import AuroraError, UsageError
+from akashic_aurora.util.text import gist, table
+from akashic_aurora.verbs import job_commands, job_times
+from akashic_aurora.verbs.base import arguments
+from akashic_aurora.verbs.base.context import Agent, Context, Result
 
 In = Annotated[str, "After this long, e.g. 20m or 3d."]
 At = Annotated[str, "At this local time: 14:30, or 2027-03-01T14:30."]

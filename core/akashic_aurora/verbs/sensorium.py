@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from akashic_aurora.awareness.sensorium import Sensorium
 from akashic_aurora.coordination import presence, schedule
 from akashic_aurora.coordination.identity import UNSURE, Caller
-from akashic_aurora.foundation import clock
-from akashic_aurora.loop.sensing import block
-from akashic_aurora.verbs.context import Agent, Context, Result
+from akashic_aurora.loop.sensorium import block
+from akashic_aurora.sensorium.block import Sensorium
+from akashic_aurora.util import clock
+from akashic_aurora.verbs.base.context import Agent, Context, Result
 
 
 @dataclass

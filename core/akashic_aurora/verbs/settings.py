@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Annotated
 
-from akashic_aurora.foundation.settings import REGISTRY, find, spelt
-from akashic_aurora.foundation.text import table
-from akashic_aurora.verbs.context import Context, Result
+from akashic_aurora.store.settings import REGISTRY, find, spelt
+from akashic_aurora.util.text import table
+from akashic_aurora.verbs.base.context import Context, Result
 
 Name = Annotated[str, "The setting's name."]
 

@@ -8,9 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from akashic_aurora.foundation.encodings import decode_text
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.text import count
 from akashic_aurora.space import limits, paths
 from akashic_aurora.space.activation import Activation
 from akashic_aurora.space.paths import LIB, LIMITS
@@ -18,9 +15,12 @@ from akashic_aurora.space.sandbox import Script
 from akashic_aurora.space.spaces import MAIN, Receipt, Request, Space
 from akashic_aurora.space.transaction import Transaction
 from akashic_aurora.space.view import View
-from akashic_aurora.verbs import arguments
-from akashic_aurora.verbs.context import Agent, Context, Result
-from akashic_aurora.verbs.exchange import read_bytes
+from akashic_aurora.util.encodings import decode_text
+from akashic_aurora.util.errors import AuroraError, UsageError
+from akashic_aurora.util.text import count
+from akashic_aurora.verbs.base import arguments
+from akashic_aurora.verbs.base.context import Agent, Context, Result
+from akashic_aurora.verbs.import_export import read_bytes
 
 Place = Annotated[str, "A path in the tree, such as /memory/count."]
 Name = Annotated[str, "The space."]

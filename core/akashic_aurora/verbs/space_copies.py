@@ -7,19 +7,19 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from akashic_aurora.foundation import clock, files
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.text import count, gist, table
 from akashic_aurora.space import mounts, snapshots, spaces
 from akashic_aurora.space.branches import MissingError
 from akashic_aurora.space.paths import MOUNTS
 from akashic_aurora.space.spaces import MAIN, Request, Space
 from akashic_aurora.space.transaction import Transaction
 from akashic_aurora.space.tree import Tree
-from akashic_aurora.verbs import arguments
-from akashic_aurora.verbs.context import Agent, Context, Result
-from akashic_aurora.verbs.exchange import read_bytes
+from akashic_aurora.store.masking import mask
+from akashic_aurora.util import clock, files
+from akashic_aurora.util.errors import AuroraError, UsageError
+from akashic_aurora.util.text import count, gist, table
+from akashic_aurora.verbs.base import arguments
+from akashic_aurora.verbs.base.context import Agent, Context, Result
+from akashic_aurora.verbs.import_export import read_bytes
 from akashic_aurora.verbs.space import Answer, At, Expect, Name, submit
 
 

@@ -10,22 +10,23 @@ from dataclasses import InitVar, dataclass, replace
 from datetime import date, datetime
 from typing import Annotated
 
-from akashic_aurora.awareness import days
-from akashic_aurora.awareness.narrative import shelf, tags
-from akashic_aurora.awareness.narrative.beats import EDITED, FIXED, RAN, brief_paths, listing
-from akashic_aurora.awareness.narrative.book import Book, Scope
-from akashic_aurora.awareness.narrative.telling import BeatView, ChapterView, Teller, TrackView
 from akashic_aurora.coordination import tasks
-from akashic_aurora.foundation.actions import MAX_COMMAND, admit
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.text import count
-from akashic_aurora.loop.injection import quote
-from akashic_aurora.memory import catalog
-from akashic_aurora.verbs import arguments
-from akashic_aurora.verbs.context import Agent, Context, Result
-from akashic_aurora.verbs.readers import fitting, is_person
-from akashic_aurora.verbs.reading import relative
+from akashic_aurora.loop.render import quote
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.store.actions import MAX_COMMAND, admit
+from akashic_aurora.store.masking import mask
+from akashic_aurora.story import tags
+from akashic_aurora.story.beats import EDITED, FIXED, RAN, brief_paths, listing
+from akashic_aurora.story.index import is_long_job, opened, tags_alone
+from akashic_aurora.story.queries import Book, Scope
+from akashic_aurora.story.render import BeatView, ChapterView, Teller, TrackView
+from akashic_aurora.util import days
+from akashic_aurora.util.errors import AuroraError, UsageError
+from akashic_aurora.util.text import count
+from akashic_aurora.verbs.base import arguments
+from akashic_aurora.verbs.base.context import Agent, Context, Result
+from akashic_aurora.verbs.base.readers import fitting, is_person
+from akashic_aurora.verbs.recall import relative
 
 # The most beats of a chapter that are printed unasked, and those that give way, first to last.
 BEATS = 10
@@ -107,9 +108,9 @@ def story(
         scope.since, scope.until = day
     scope.since = max(scope.since, days.bounds(since, "--since")[0]) if since else scope.since
     scope.until = min(scope.until, days.bounds(until, "--until")[1]) if until else scope.until
-    if shelf.is_long_job(context.store):
+    if is_long_job(context.store):
         context.warn("indexing the story, once: if you stop it, it will go on from there")
-    with closing(shelf.opened(context.store)) as index:
+    with closing(opened(context.store)) as index:
         index.catch_up()
         teller = Teller(context.store, index, screened=not is_person(context))
         book = teller.book
@@ -173,7 +174,7 @@ def tag(
         raise UsageError(f"{min(both)} is both added and removed: say which")
     store, id = context.store, admit(id, MAX_COMMAND)
     in_story = re.fullmatch(_STORY_ID, id)
-    with closing(shelf.opened(store) if in_story else shelf.tags_alone(store)) as index:
+    with closing(opened(store) if in_story else tags_alone(store)) as index:
         index.catch_up()
         book = Book(index)
         today = book.today if in_story else str

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from akashic_aurora.coordination import conductor, identity, tasks, transitions
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.ids import short_id
-from akashic_aurora.foundation.index import Index
-from akashic_aurora.foundation.text import count, one_line
-from akashic_aurora.verbs import arguments
-from akashic_aurora.verbs.context import Agent, Context, Result
+from akashic_aurora.store.index import Index
+from akashic_aurora.util.errors import AuroraError, UsageError
+from akashic_aurora.util.ids import short_id
+from akashic_aurora.util.text import count, one_line
+from akashic_aurora.verbs.base import arguments
+from akashic_aurora.verbs.base.context import Agent, Context, Result
 from akashic_aurora.verbs.task_views import TaskId, TaskView
 
 MAX_TITLE = 300
@@ -112,11 +112,11 @@ def import_tasks(
     Ids, priorities, blocking links, parents and comments are kept. Other fields join the body.
     """
     from akashic_aurora.coordination.beads import import_beads
-    from akashic_aurora.memory import sources
-    from akashic_aurora.verbs.exchange import read_bytes
+    from akashic_aurora.memory.importing import formats
+    from akashic_aurora.verbs.import_export import read_bytes
 
     try:
-        records = sources.records(read_bytes(context, file), "beads.jsonl")
+        records = formats.records(read_bytes(context, file), "beads.jsonl")
         return Imported(**vars(import_beads(context.store, context.caller(agent), records)))
     except ValueError as error:
         raise AuroraError(f"{file}: {error}; nothing was imported") from None

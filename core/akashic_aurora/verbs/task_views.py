@@ -8,11 +8,11 @@ from typing import Annotated, Any, Self
 
 from akashic_aurora.coordination import tasks
 from akashic_aurora.coordination.tasks import Status, Task
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.index import Index
-from akashic_aurora.foundation.text import shorten, table
-from akashic_aurora.verbs import arguments
-from akashic_aurora.verbs.context import Context, Result
+from akashic_aurora.store.index import Index
+from akashic_aurora.util import clock
+from akashic_aurora.util.text import shorten, table
+from akashic_aurora.verbs.base import arguments
+from akashic_aurora.verbs.base.context import Context, Result
 
 TaskId = Annotated[str, "The task's id, or a start of it."]
 

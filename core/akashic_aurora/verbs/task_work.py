@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Annotated
 
 from akashic_aurora.coordination import transitions
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.verbs import arguments
-from akashic_aurora.verbs.context import Agent, Context
+from akashic_aurora.util.errors import AuroraError, UsageError
+from akashic_aurora.verbs.base import arguments
+from akashic_aurora.verbs.base.context import Agent, Context
 from akashic_aurora.verbs.task_planning import MAX_BODY, view
 from akashic_aurora.verbs.task_views import TaskId, TaskView
 

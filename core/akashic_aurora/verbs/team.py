@@ -9,17 +9,17 @@ from typing import Annotated
 
 from akashic_aurora.coordination import locks
 from akashic_aurora.coordination.callers import person
-from akashic_aurora.foundation import clock, files
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.store import TEAM_FILE, Store
-from akashic_aurora.foundation.text import count
+from akashic_aurora.store.store import TEAM_FILE, Store
 from akashic_aurora.team import membership, progress
 from akashic_aurora.team.link import Link
 from akashic_aurora.team.membership import Membership, Mode
 from akashic_aurora.team.progress import Healing, Progress
 from akashic_aurora.team.server import MAX_SKEW_SECONDS, OutageError, Server
 from akashic_aurora.team.stream import RedisLedger
-from akashic_aurora.verbs.context import Context, Result
+from akashic_aurora.util import clock, files
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.text import count
+from akashic_aurora.verbs.base.context import Context, Result
 
 
 @dataclass

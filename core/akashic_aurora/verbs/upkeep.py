@@ -7,16 +7,17 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Annotated
 
-from akashic_aurora.awareness.narrative import shelf
 from akashic_aurora.backup import places
-from akashic_aurora.foundation.errors import UsageError
-from akashic_aurora.foundation.events import decode
-from akashic_aurora.foundation.index import Index
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.foundation.text import count
-from akashic_aurora.memory import catalog, erasure
-from akashic_aurora.verbs.context import Agent, Context, Result
-from akashic_aurora.verbs.writing import protect_guard
+from akashic_aurora.memory.curation import forget as erasure
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.store.events import decode
+from akashic_aurora.store.index import Index
+from akashic_aurora.store.store import Store
+from akashic_aurora.story.index import contents, opened
+from akashic_aurora.util.errors import UsageError
+from akashic_aurora.util.text import count
+from akashic_aurora.verbs.base.context import Agent, Context, Result
+from akashic_aurora.verbs.learn import protect_guard
 
 OUT_OF_REACH = [
     "transcripts of the sessions that saw it",
@@ -75,11 +76,11 @@ def verify(context: Context) -> Verified:
             damaged.append(place)
     with (
         closing(Store(context.project, store.index.projections, untouched=True)) as fresh,
-        closing(shelf.opened(store)) as story,
-        closing(shelf.opened(fresh)) as retold,
+        closing(opened(store)) as story,
+        closing(opened(fresh)) as retold,
     ):
         agrees = _agree(store.index, fresh.index, _summary)
-        agrees &= _agree(story, retold, shelf.contents)
+        agrees &= _agree(story, retold, contents)
     return Verified(agrees and not damaged, events, torn, damaged, agrees)
 
 
@@ -108,7 +109,7 @@ def rebuild(context: Context) -> Rebuilt:
     store = context.store
     store.index.discard()
     store.index.catch_up()
-    with closing(shelf.opened(store)) as story:
+    with closing(opened(store)) as story:
         story.discard()
         story.catch_up()
     store.ledger.pack()

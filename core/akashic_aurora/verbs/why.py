@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Annotated
 
-from akashic_aurora.awareness.explaining.explain import explain, explain_latest
-from akashic_aurora.awareness.explaining.record import Record
-from akashic_aurora.foundation.text import shorten
-from akashic_aurora.loop.injection import quote
-from akashic_aurora.verbs import arguments
-from akashic_aurora.verbs.context import Context, Result
+from akashic_aurora.loop.render import quote
+from akashic_aurora.util.text import shorten
+from akashic_aurora.verbs.base import arguments
+from akashic_aurora.verbs.base.context import Context, Result
+from akashic_aurora.verbs.base.readers import fitting, is_person
 from akashic_aurora.verbs.events import FIELD_CHARS, EventView
-from akashic_aurora.verbs.readers import fitting, is_person
+from akashic_aurora.why.explain import explain, explain_latest
+from akashic_aurora.why.reader import Record
 
 
 @dataclass

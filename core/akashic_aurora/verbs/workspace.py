@@ -6,10 +6,10 @@ import os
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.text import clean, count
-from akashic_aurora.verbs.context import Context, Result
+from akashic_aurora.store.masking import mask
+from akashic_aurora.util.errors import AuroraError, UsageError
+from akashic_aurora.util.text import clean, count
+from akashic_aurora.verbs.base.context import Context, Result
 from akashic_aurora.workspace import scaffolding
 from akashic_aurora.workspace.findings import ERROR, Finding
 from akashic_aurora.workspace.pages import Tree, is_orient, overlay_of

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Annotated, Self
 
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.text import clean, count, one_line
-from akashic_aurora.verbs import arguments
-from akashic_aurora.verbs.context import Agent, Context, Result
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import AuroraError, UsageError
+from akashic_aurora.util.text import clean, count, one_line
+from akashic_aurora.verbs.base import arguments
+from akashic_aurora.verbs.base.context import Agent, Context, Result
 from akashic_aurora.verbs.workspace import name_in
 from akashic_aurora.workspace import goals, propagation, proposals
 from akashic_aurora.workspace.layout import APP, PROJECT, Layout

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz, process
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from akashic_aurora.foundation.text import gist
+from akashic_aurora.util.text import gist
 from akashic_aurora.workspace import lint_layout, lint_routes
 from akashic_aurora.workspace.findings import WARNING, Finding
 from akashic_aurora.workspace.front_matter import APPEND_ONLY, KEYS, READ_ONLY, key_of

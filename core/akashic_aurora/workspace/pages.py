@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from akashic_aurora.foundation.encodings import decode_text
+from akashic_aurora.util.encodings import decode_text
 from akashic_aurora.workspace.front_matter import FrontMatter
 from akashic_aurora.workspace.triggers import AGENTS, ORIENT, VENDORED, orient_files
 

@@ -6,7 +6,7 @@ import os
 import zlib
 from contextlib import suppress
 
-from akashic_aurora.memory import globs
+from akashic_aurora.util import globs
 from akashic_aurora.workspace.front_matter import DEPENDS_ON
 from akashic_aurora.workspace.pages import (
     CONTRACT,
@@ -26,8 +26,8 @@ from akashic_aurora.workspace.triggers import ORIENT, orient_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.foundation.events import Event
-    from akashic_aurora.foundation.store import Store
+    from akashic_aurora.store.events import Event
+    from akashic_aurora.store.store import Store
     from akashic_aurora.workspace.pages import Tree
 
 # Within a scope, each of these is drawn from those before it.

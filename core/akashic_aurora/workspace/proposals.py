@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 
-from akashic_aurora.foundation import encodings, files
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.ids import short_id
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.text import clean
+from akashic_aurora.store.masking import mask
+from akashic_aurora.util import encodings, files
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.ids import short_id
+from akashic_aurora.util.text import clean
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.foundation.store import Store
+    from akashic_aurora.store.store import Store
     from akashic_aurora.workspace.pages import Tree
 
 MAX_CHARS = 20_000

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.foundation.actions import Revision
+    from akashic_aurora.store.actions import Revision
 
 
 def revised(text: str, revision: Revision | None) -> str | None:

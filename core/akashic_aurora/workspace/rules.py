@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from akashic_aurora.memory import globs
+from akashic_aurora.util import globs
 from akashic_aurora.workspace import goals
 from akashic_aurora.workspace.front_matter import APPEND_ONLY, READ_ONLY
 from akashic_aurora.workspace.pages import Page, folder_of, is_orient, managed, overlay_of

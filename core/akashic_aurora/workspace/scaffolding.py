@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from string import Template
 
-from akashic_aurora.foundation.errors import AuroraError, UsageError
+from akashic_aurora.util.errors import AuroraError, UsageError
 from akashic_aurora.workspace.pages import REFERENCE, SPEC, Tree
 from akashic_aurora.workspace.triggers import ORIENT, VENDORED
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from akashic_aurora.foundation.index import Projection
+from akashic_aurora.store.index import Projection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-    from akashic_aurora.foundation.events import Event
+    from akashic_aurora.store.events import Event
 
 ACTOR = "session = ? AND subagent = ?"
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from akashic_aurora.foundation import shell
+from akashic_aurora.shell.steps import Step, parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from akashic_aurora.foundation.actions import Action
-    from akashic_aurora.foundation.project import Project
+    from akashic_aurora.store.actions import Action
+    from akashic_aurora.store.project import Project
 
 ORIENT = "AGENT.md"
 # What a code repository calls its orient files.
@@ -70,7 +70,7 @@ def _named(action: Action, cwd: str) -> Iterator[str]:
         return
     yield cwd
     words = []
-    for step in shell.parse(action.command):
+    for step in parse(action.command):
         if step.program in ("cd", "pushd"):
             words.append(cwd := os.path.join(cwd, *step.operands[:1]))
         elif step.program not in ("echo", "printf"):
@@ -87,11 +87,11 @@ def _sweeps(action: Action) -> bool:
         or (step.program == "find" and not _FIND_SWEEPERS.isdisjoint(step.args))
         or (step.program in ("bash", "sh", "zsh", "dash") and (step.flags or len(step.args) < 2))
         or (_writes(step) and any(mark in step.text for mark in "*?$`{"))
-        for step in (shell.parse(action.command) if action.command else ())
+        for step in (parse(action.command) if action.command else ())
     )
 
 
-def _writes(step: shell.Step) -> bool:
+def _writes(step: Step) -> bool:
     named = step.program in ("tee", "touch", "truncate", "shred", "unlink", "ln", "install")
     return named or step.edits or bool(step.writes)
 

@@ -6,14 +6,14 @@ import os
 import re
 from itertools import islice
 
-from akashic_aurora.foundation.actions import EDIT
-from akashic_aurora.foundation.writes import written
+from akashic_aurora.shell.writes import written
+from akashic_aurora.store.actions import EDIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from akashic_aurora.foundation.actions import Action
+    from akashic_aurora.store.actions import Action
     from akashic_aurora.workspace.pages import Tree
 
 # How many files of a folder that goes whole are looked at.

@@ -19,9 +19,9 @@ from starlette.routing import Route
 
 from akashic_aurora.doors.messages import explain
 from akashic_aurora.doors.web import calls
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.foundation.threads import aside
+from akashic_aurora.store.project import Project
+from akashic_aurora.util.errors import AuroraError, UsageError
+from akashic_aurora.util.threads import aside
 
 STATIC = files(__package__) / "static"
 MAX_BODY = 1 << 20

@@ -7,11 +7,11 @@ from dataclasses import asdict
 from typing import Any
 
 from akashic_aurora.doors.messages import safe
-from akashic_aurora.foundation.errors import AuroraError, UsageError
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.verbs import calling
-from akashic_aurora.verbs.context import Context
-from akashic_aurora.verbs.table import VERBS, Verb
+from akashic_aurora.store.project import Project
+from akashic_aurora.util.errors import AuroraError, UsageError
+from akashic_aurora.verbs.base import tools
+from akashic_aurora.verbs.base.context import Context
+from akashic_aurora.verbs.base.table import VERBS, Verb
 
 # Nothing here names a file, a server or a model, and no change is made under an agent's name.
 ALLOWED = {
@@ -66,7 +66,7 @@ def call(project: Project, name: str, given: object) -> dict[str, Any]:
         raise UsageError(f"the page does not offer {name!r}: use the command line")
     verb, warnings = _VERBS[name], list[str]()
     barred = tuple(each.name for each in verb.parameters if each.name not in ALLOWED[name].split())
-    arguments = calling.validated(verb, given, barred)
+    arguments = tools.validated(verb, given, barred)
     context = Context(project, warnings.append, for_person=True)
     with closing(context), context.until_printed:
         result = verb.function(context, **arguments)

@@ -10,7 +10,7 @@ from string import Template
 from typing import Any
 
 from akashic_aurora.doors.web.app import LOCKDOWN, STATIC
-from akashic_aurora.foundation.events import compact_json
+from akashic_aurora.store.events import compact_json
 
 # Each after those that it imports. They become one module, so no two may declare the same name.
 MODULES = ("dom.js", "charts.js", "overview.js", "lesson.js", "report.js")

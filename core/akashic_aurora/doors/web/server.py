@@ -11,8 +11,8 @@ import webbrowser
 from contextlib import suppress
 
 from akashic_aurora.doors.web import app, calls
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.project import Project
+from akashic_aurora.store.project import Project
+from akashic_aurora.util.errors import AuroraError
 
 LOOPBACK = "127.0.0.1"
 # A verb that is still at work after this is left behind, which the store is made to survive.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from akashic_aurora.foundation import clock
+from akashic_aurora.util import clock
 
 FIRST_DELAY = 5 * clock.SECOND
 LONGEST_DELAY = 2 * clock.MINUTE

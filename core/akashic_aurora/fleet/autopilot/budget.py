@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from akashic_aurora.coordination import schedule
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.index import Index
+from akashic_aurora.store.index import Index
+from akashic_aurora.util import clock
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from typing import Any
 from akashic_aurora.coordination import schedule
 from akashic_aurora.fleet.autopilot import logs
 from akashic_aurora.fleet.autopilot.budget import Budget
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import clock
 
 # With -P, a folder of the project's cannot stand in for a module.
 AURORA = (sys.executable, "-P", "-m", "akashic_aurora")

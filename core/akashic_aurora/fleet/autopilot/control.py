@@ -12,12 +12,12 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from akashic_aurora.fleet import signals
 from akashic_aurora.fleet.autopilot.budget import Budget
-from akashic_aurora.foundation import files
-from akashic_aurora.foundation.errors import AuroraError, BusyError
-from akashic_aurora.foundation.locking import NO_WAIT, Patience, locked
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import files
+from akashic_aurora.util.errors import AuroraError, BusyError
+from akashic_aurora.util.file_locks import NO_WAIT, Patience, locked
+from akashic_aurora.util.process import signals
 
 OWN_LOG = "autopilot"
 # Long enough to outlast another process's glance at the lock.

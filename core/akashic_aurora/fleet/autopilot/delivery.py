@@ -11,13 +11,13 @@ from urllib.error import HTTPError
 from akashic_aurora.coordination import bus, pages
 from akashic_aurora.coordination.identity import BIFROST
 from akashic_aurora.coordination.schedule import Job
-from akashic_aurora.fleet.deadlines import Deadline
 from akashic_aurora.fleet.urls import is_web_address
-from akashic_aurora.foundation import files
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.foundation.text import gist, shorten
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import files
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.process.deadlines import Deadline
+from akashic_aurora.util.text import gist, shorten
 
 AUTOPILOT = "autopilot"
 # A webhook of `env:NAME` is the URL in that variable, for one that is a secret.

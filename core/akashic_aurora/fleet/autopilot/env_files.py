@@ -6,7 +6,7 @@ import os
 import re
 from pathlib import Path
 
-from akashic_aurora.foundation.errors import UsageError
+from akashic_aurora.util.errors import UsageError
 
 
 def read(path: str) -> dict[str, str]:

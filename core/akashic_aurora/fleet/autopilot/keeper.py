@@ -17,9 +17,9 @@ import time
 from contextlib import suppress
 
 from akashic_aurora.fleet.autopilot import logs
-from akashic_aurora.foundation import descendants
-from akashic_aurora.foundation.masking import mask_fields
-from akashic_aurora.foundation.text import gist
+from akashic_aurora.store.masking import mask_fields
+from akashic_aurora.util.process import descendants
+from akashic_aurora.util.text import gist
 
 GRACE_SECONDS = 10
 POLL_SECONDS = 0.1

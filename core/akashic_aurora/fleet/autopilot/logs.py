@@ -7,9 +7,9 @@ import re
 import threading
 from contextlib import suppress
 
-from akashic_aurora.foundation import files
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.text import clean
+from akashic_aurora.store.masking import mask
+from akashic_aurora.util import files
+from akashic_aurora.util.text import clean
 
 MAX_BYTES = 512 << 10
 MAX_BACKLOG = 128 << 10

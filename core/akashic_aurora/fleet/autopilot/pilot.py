@@ -15,12 +15,13 @@ from akashic_aurora.fleet.autopilot.budget import Budget
 from akashic_aurora.fleet.autopilot.children import Child, Nursery, folder, log_of
 from akashic_aurora.fleet.autopilot.keeper import GRACE_SECONDS
 from akashic_aurora.fleet.autopilot.scheduler import Run, Scheduler
-from akashic_aurora.fleet.autopilot.wards import Listener, Ward, Worker
-from akashic_aurora.foundation import clock, faults, files
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.locking import Patience, locked
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.fleet.autopilot.supervised import Listener, Ward, Worker
+from akashic_aurora.store import faults
+from akashic_aurora.store.store import Store
 from akashic_aurora.team.demand import keep_syncing
+from akashic_aurora.util import clock, files
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.file_locks import Patience, locked
 
 POLL_SECONDS = 0.25
 # For the children of an autopilot that was killed, which are ending.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime, time, timedelta
 
 from akashic_aurora.coordination.schedule import RECURRING, Job
-from akashic_aurora.foundation import clock
+from akashic_aurora.util import clock
 
 
 def next_time_of_day(hour_and_minute: str, after: int) -> int:

@@ -14,11 +14,11 @@ from akashic_aurora.coordination.presence import SHELL
 from akashic_aurora.coordination.schedule import COMPLETED, FAILED, PENDING, RECURRING, RUNNING, Job
 from akashic_aurora.fleet.autopilot import delivery, recurrence
 from akashic_aurora.fleet.autopilot.children import RUN_LIMIT, Child, Ending, Nursery
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.foundation.text import gist
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.text import gist
 
 QUIET = 10 * clock.MINUTE
 LONGEST_DEFERRAL = clock.HOUR

@@ -14,9 +14,9 @@ from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
 
-from akashic_aurora.foundation import files
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import files
+from akashic_aurora.util.errors import AuroraError
 
 FILE = "services.json"
 

@@ -9,8 +9,8 @@ import zlib
 from dataclasses import dataclass
 
 from akashic_aurora.fleet.autopilot.keeper import GRACE_SECONDS
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.project import Project
+from akashic_aurora.store.project import Project
+from akashic_aurora.util.errors import AuroraError
 
 RESTART_SECONDS = 30
 STOP_SECONDS = 3 * GRACE_SECONDS

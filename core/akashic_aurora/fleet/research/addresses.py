@@ -10,7 +10,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import quote, urlsplit
 
 from akashic_aurora.fleet.research.failures import FetchError
-from akashic_aurora.foundation.errors import UsageError
+from akashic_aurora.util.errors import UsageError
 
 Address = IPv4Address | IPv6Address
 Resolver = Callable[[str], list[str]]

@@ -11,8 +11,8 @@ from akashic_aurora.fleet.research.citations import Claim
 from akashic_aurora.fleet.research.fetching import MAX_BYTES
 from akashic_aurora.fleet.research.pages import Library, Page
 from akashic_aurora.fleet.research.quotes import Quote
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.text import gist
+from akashic_aurora.util import clock
+from akashic_aurora.util.text import gist
 
 UNCITED = "**(uncited)**"
 CAVEAT = (

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from akashic_aurora.fleet.research import links, quotes
 from akashic_aurora.fleet.research.pages import Page
 from akashic_aurora.fleet.research.quotes import BULLET, QUOTED, Quote
-from akashic_aurora.foundation.text import clean, gist, one_line
-from akashic_aurora.memory.words import terms
+from akashic_aurora.memory.analysis.words import terms
+from akashic_aurora.util.text import clean, gist, one_line
 
 MAX_CLAIMS = 60
 # The share of a claim's words that a quote must hold before the model's mark may pair the two.

@@ -14,12 +14,12 @@ from typing import Any
 from akashic_aurora.fleet.research import tasks
 from akashic_aurora.fleet.research.pages import Library
 from akashic_aurora.fleet.research.tasks import Status, Task
-from akashic_aurora.foundation import files
-from akashic_aurora.foundation.encodings import decode_text
-from akashic_aurora.foundation.errors import AuroraError, BusyError
-from akashic_aurora.foundation.locking import NO_WAIT, Patience, locked
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.foundation.text import clean
+from akashic_aurora.store.project import Project
+from akashic_aurora.util import files
+from akashic_aurora.util.encodings import decode_text
+from akashic_aurora.util.errors import AuroraError, BusyError
+from akashic_aurora.util.file_locks import NO_WAIT, Patience, locked
+from akashic_aurora.util.text import clean
 
 FOLDERS: dict[Status, str] = {
     "queued": "queue",

@@ -7,7 +7,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from akashic_aurora.fleet.deadlines import Deadline
 from akashic_aurora.fleet.models import tokens_in
 from akashic_aurora.fleet.research import citations, links, passages, quotes
 from akashic_aurora.fleet.research.citations import Claim
@@ -15,6 +14,7 @@ from akashic_aurora.fleet.research.failures import TaskError
 from akashic_aurora.fleet.research.pages import Page
 from akashic_aurora.fleet.research.quotes import Quote
 from akashic_aurora.fleet.research.writers import Writer
+from akashic_aurora.util.process.deadlines import Deadline
 
 SMALLEST_CONTEXT = 1024
 MAX_PASSAGES = 8

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Literal
 
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.text import clean, gist
+from akashic_aurora.store.masking import mask
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.text import clean, gist
 
 Cause = Literal[
     "private", "offline", "sources", "quotes", "citations", "timeout", "writer", "crash"

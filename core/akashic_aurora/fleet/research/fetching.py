@@ -15,9 +15,9 @@ from functools import partial
 from urllib.parse import urljoin
 
 from akashic_aurora import __version__
-from akashic_aurora.fleet.deadlines import Deadline
 from akashic_aurora.fleet.research.addresses import Reach, Target
 from akashic_aurora.fleet.research.failures import FetchError
+from akashic_aurora.util.process.deadlines import Deadline
 
 MAX_BYTES = 2_000_000
 MAX_REDIRECTS = 5

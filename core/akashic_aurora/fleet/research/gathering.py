@@ -6,15 +6,15 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from akashic_aurora.fleet.deadlines import Deadline
 from akashic_aurora.fleet.research.addresses import Reach
 from akashic_aurora.fleet.research.failures import FetchError, PostponedError, TaskError
 from akashic_aurora.fleet.research.pages import Library, Page, masked
 from akashic_aurora.fleet.research.searching import Searxng
 from akashic_aurora.fleet.research.tasks import Task
 from akashic_aurora.fleet.screens import Screens
-from akashic_aurora.foundation.text import gist
-from akashic_aurora.safety.judging import REJECT
+from akashic_aurora.gates.judgement import REJECT
+from akashic_aurora.util.process.deadlines import Deadline
+from akashic_aurora.util.text import gist
 
 MAX_QUERIES = 3
 TRIES_PER_PAGE = 3

@@ -12,8 +12,8 @@ from pydantic import TypeAdapter
 
 from akashic_aurora.fleet.research.desk import Desk, is_held
 from akashic_aurora.fleet.research.tasks import Status
-from akashic_aurora.foundation import clock, files
-from akashic_aurora.foundation.locking import VERB, locked
+from akashic_aurora.util import clock, files
+from akashic_aurora.util.file_locks import VERB, locked
 
 
 @dataclass

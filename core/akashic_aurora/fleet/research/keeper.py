@@ -15,7 +15,7 @@ import tempfile
 import threading
 from contextlib import suppress
 
-from akashic_aurora.foundation import descendants
+from akashic_aurora.util.process import descendants
 
 CANNOT_RUN = 126
 

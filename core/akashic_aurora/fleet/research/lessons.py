@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from akashic_aurora.fleet.research.failures import Cause
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.foundation.text import gist
-from akashic_aurora.memory import authoring, catalog
+from akashic_aurora.memory.lessons import authoring, catalog
+from akashic_aurora.store.store import Store
+from akashic_aurora.util.text import gist
 
 # No word of a page, a server or a draft goes into these.
 ADVICE: dict[Cause, tuple[str, str]] = {

@@ -8,9 +8,9 @@ from akashic_aurora.coordination import bus, identity, transitions
 from akashic_aurora.coordination.identity import BIFROST, EVERYONE, Caller
 from akashic_aurora.fleet.research.desk import Desk
 from akashic_aurora.fleet.research.tasks import Task
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.foundation.text import gist
+from akashic_aurora.store.store import Store
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.text import gist
 
 _ENDINGS = {"accepted": "was accepted", "failed": "failed", "escalated": "waits for a person"}
 

@@ -11,15 +11,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from akashic_aurora.fleet.deadlines import Deadline
 from akashic_aurora.fleet.research import fetching
 from akashic_aurora.fleet.research.addresses import Reach
 from akashic_aurora.fleet.research.failures import FetchError
 from akashic_aurora.fleet.research.fetching import Download
-from akashic_aurora.foundation import encodings, extras, files
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.text import clean, gist
+from akashic_aurora.store.masking import mask
+from akashic_aurora.util import encodings, extras, files
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.process.deadlines import Deadline
+from akashic_aurora.util.text import clean, gist
 
 EXTRACT_SECONDS = 60
 _DECLARED = re.compile(rb"""(?i)<(?:meta[^>]+charset|\?xml[^>]+encoding)=["']?([\w-]+)""")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from akashic_aurora.fleet.models import CHARS_PER_TOKEN
 from akashic_aurora.fleet.research.pages import Page
-from akashic_aurora.memory.words import terms, weight
+from akashic_aurora.memory.analysis.words import terms, weight
 
 
 @dataclass(frozen=True)

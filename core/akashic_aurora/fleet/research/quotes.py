@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
-from akashic_aurora.foundation.text import one_line
+from akashic_aurora.util.text import one_line
 
 # In bytes, as scripts with wider characters say more with each.
 SHORTEST, LONGEST = 24, 800

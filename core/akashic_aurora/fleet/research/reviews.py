@@ -12,9 +12,9 @@ from akashic_aurora.fleet.research.articles import Audit, escaped
 from akashic_aurora.fleet.research.desk import Desk
 from akashic_aurora.fleet.research.tasks import Task
 from akashic_aurora.fleet.research.writers import spoken
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.foundation.text import gist, one_line
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import clock
+from akashic_aurora.util.text import gist, one_line
 
 Decision = Literal["accept", "requeue", "escalate"]
 DECISIONS: tuple[Decision, ...] = ("accept", "requeue", "escalate")

@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 from urllib.parse import urlencode, urlsplit
 
-from akashic_aurora.fleet.deadlines import Deadline
 from akashic_aurora.fleet.research import fetching
 from akashic_aurora.fleet.research.addresses import Reach, Target
 from akashic_aurora.fleet.research.failures import FetchError, PostponedError
-from akashic_aurora.foundation.errors import UsageError
+from akashic_aurora.util.errors import UsageError
+from akashic_aurora.util.process.deadlines import Deadline
 
 
 class Searxng:

@@ -8,8 +8,6 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
-from akashic_aurora.fleet import signals
-from akashic_aurora.fleet.deadlines import Deadline
 from akashic_aurora.fleet.models import BudgetError, ModelError
 from akashic_aurora.fleet.research import articles, lessons, news
 from akashic_aurora.fleet.research.desk import BadFileError, Claim, Desk
@@ -19,9 +17,12 @@ from akashic_aurora.fleet.research.gathering import Gatherer
 from akashic_aurora.fleet.research.journal import Journal, Log, Outcome
 from akashic_aurora.fleet.research.stopping import Stopped, Stopper
 from akashic_aurora.fleet.research.tasks import Task
-from akashic_aurora.foundation import clock, faults
-from akashic_aurora.foundation.errors import BusyError
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.store import faults
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import BusyError
+from akashic_aurora.util.process import signals
+from akashic_aurora.util.process.deadlines import Deadline
 
 MAX_DEATHS = 3
 # So many failures in a row of these kinds are the fault of the set-up, and not of the tasks.

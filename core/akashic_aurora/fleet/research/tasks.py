@@ -15,9 +15,9 @@ from typing import Any, Literal
 from markdown_it import MarkdownIt
 
 from akashic_aurora.fleet.research import links
-from akashic_aurora.foundation.masking import mask, mask_fields
-from akashic_aurora.foundation.text import clean, one_line
-from akashic_aurora.memory.records import yaml_records
+from akashic_aurora.memory.importing.records import yaml_records
+from akashic_aurora.store.masking import mask, mask_fields
+from akashic_aurora.util.text import clean, one_line
 
 Status = Literal["queued", "running", "drafted", "failed", "accepted", "escalated"]
 

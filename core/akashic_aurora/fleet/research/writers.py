@@ -13,7 +13,6 @@ import tempfile
 from contextlib import suppress
 from typing import Protocol
 
-from akashic_aurora.fleet.deadlines import Deadline
 from akashic_aurora.fleet.dialogue import Answer
 from akashic_aurora.fleet.models import (
     Budget,
@@ -24,9 +23,10 @@ from akashic_aurora.fleet.models import (
     tokens_in,
 )
 from akashic_aurora.fleet.research import keeper as keeping
-from akashic_aurora.foundation.errors import UsageError
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.text import clean, gist
+from akashic_aurora.store.masking import mask
+from akashic_aurora.util.errors import UsageError
+from akashic_aurora.util.process.deadlines import Deadline
+from akashic_aurora.util.text import clean, gist
 
 MAX_OUTPUT_BYTES = 200_000
 MAX_REPLY = 24_000

@@ -18,10 +18,10 @@ from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 from akashic_aurora.fleet.runner.reading import confined
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.foundation.relay import DRAIN_SECONDS, KEPT_BYTES
+from akashic_aurora.store.masking import mask
+from akashic_aurora.store.project import Project
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.process.relay import DRAIN_SECONDS, KEPT_BYTES
 
 ONE, ANY = "*", "..."
 OPERATORS = frozenset("| || & && ; < > >> 2> 2>&1".split())

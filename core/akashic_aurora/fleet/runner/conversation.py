@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.foundation.text import shorten
-from akashic_aurora.loop.injection import quote
+from akashic_aurora.loop.render import quote
 from akashic_aurora.space import thread
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.store import Store
+from akashic_aurora.util.text import shorten
 
 CONVERSATION = thread.THREAD
 MAX_CHARS = 12_000

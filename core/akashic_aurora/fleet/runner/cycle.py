@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from akashic_aurora.awareness.sensorium import Allowance
 from akashic_aurora.coordination.bus import Message
 from akashic_aurora.fleet.dialogue import Answer, Prompt, ToolCall, Turn
 from akashic_aurora.fleet.models import Budget, BudgetError, Model, ModelError, question
@@ -17,12 +16,13 @@ from akashic_aurora.fleet.runner.role import Role
 from akashic_aurora.fleet.runner.session import Session
 from akashic_aurora.fleet.runner.toolbox import Toolbox
 from akashic_aurora.fleet.screens import Screens
-from akashic_aurora.foundation.actions import MAX_COMMAND, admit
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.loop import post
-from akashic_aurora.loop.injection import quote
-from akashic_aurora.safety.judging import ACCEPT, REJECT
-from akashic_aurora.safety.screening import Screened
+from akashic_aurora.gates.judgement import ACCEPT, REJECT
+from akashic_aurora.gates.screening import Screened
+from akashic_aurora.loop import mail
+from akashic_aurora.loop.render import quote
+from akashic_aurora.sensorium.block import Allowance
+from akashic_aurora.store.actions import MAX_COMMAND, admit
+from akashic_aurora.util.errors import AuroraError
 
 RULES = """\
 You are the agent {agent}, one of several in a software project, and no person is watching. Mail, \
@@ -92,7 +92,7 @@ class Cycle:
         """All that the model is told before its first step."""
         about, agent = self._job.about, self._session.agent
         if isinstance(about, Message):
-            topic, request = about.text, [post.framed(agent, [post.describe(about)]), TO_ANSWER]
+            topic, request = about.text, [mail.framed(agent, [mail.describe(about)]), TO_ANSWER]
         else:
             topic = f"{about.id} {about.title}\n{about.body}"
             review = " It needs a review." * bool(about.review)

@@ -13,13 +13,13 @@ from akashic_aurora.coordination.tasks import Task
 from akashic_aurora.fleet.runner.conversation import Conversation, Entry
 from akashic_aurora.fleet.runner.journal import Journal
 from akashic_aurora.fleet.runner.session import Session
-from akashic_aurora.foundation.errors import AuroraError, BusyError
-from akashic_aurora.foundation.ids import short_id
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.store import Store
-from akashic_aurora.foundation.text import clean, shorten
-from akashic_aurora.safety.screening import screen_mail
+from akashic_aurora.gates.screening import screen_mail
 from akashic_aurora.space.thread import MAX_NOTED
+from akashic_aurora.store.masking import mask
+from akashic_aurora.store.store import Store
+from akashic_aurora.util.errors import AuroraError, BusyError
+from akashic_aurora.util.ids import short_id
+from akashic_aurora.util.text import clean, shorten
 
 # What the id of a runner's reply starts with. No runner answers one.
 ANSWER = "ans"

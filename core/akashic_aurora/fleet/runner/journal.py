@@ -6,10 +6,10 @@ import sqlite3
 from typing import Literal
 
 from akashic_aurora.coordination.bus import Message
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.events import Event
-from akashic_aurora.foundation.index import Projection
-from akashic_aurora.foundation.store import Store
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.index import Projection
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import clock
 
 SOURCE = "runner"
 # A cycle that was `stopped` from outside, or `failed` at the model, is begun again later.

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from akashic_aurora.foundation.encodings import decode_text
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.masking import mask
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.foundation.text import shorten
+from akashic_aurora.store.masking import mask
+from akashic_aurora.store.project import Project
+from akashic_aurora.util.encodings import decode_text
+from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.text import shorten
 
 MAX_BYTES = 2_000_000
 

@@ -25,9 +25,9 @@ from ruamel.yaml.error import YAMLError
 
 from akashic_aurora.fleet.models import Provider, usual_provider
 from akashic_aurora.fleet.runner import commands
-from akashic_aurora.foundation import homes
-from akashic_aurora.foundation.encodings import decode_text
-from akashic_aurora.foundation.errors import UsageError
+from akashic_aurora.util import homes
+from akashic_aurora.util.encodings import decode_text
+from akashic_aurora.util.errors import UsageError
 
 STOCK = Path(__file__).parent / "stock"
 MAX_BYTES = 100_000

@@ -9,7 +9,6 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 
 from akashic_aurora.coordination.tasks import Task
-from akashic_aurora.fleet import signals
 from akashic_aurora.fleet.models import Budget, Model, ModelError
 from akashic_aurora.fleet.runner.conversation import CONVERSATION
 from akashic_aurora.fleet.runner.cycle import Cycle
@@ -18,11 +17,12 @@ from akashic_aurora.fleet.runner.journal import JOURNAL
 from akashic_aurora.fleet.runner.role import Role
 from akashic_aurora.fleet.runner.session import Session, Verbs, seated
 from akashic_aurora.fleet.screens import Screens
-from akashic_aurora.foundation.errors import AuroraError, BusyError
-from akashic_aurora.foundation.project import Project
-from akashic_aurora.foundation.store import Store
 from akashic_aurora.loop.projections import PROJECTIONS
+from akashic_aurora.store.project import Project
+from akashic_aurora.store.store import Store
 from akashic_aurora.team.demand import keep_syncing
+from akashic_aurora.util.errors import AuroraError, BusyError
+from akashic_aurora.util.process import signals
 
 POLL_SECONDS = 0.2
 # Deadlines and leases run out with no event to say so.

@@ -13,12 +13,12 @@ from akashic_aurora.coordination import presence, seats
 from akashic_aurora.coordination.identity import ENDED, IDLE, Caller
 from akashic_aurora.coordination.mailbox import RUNNER
 from akashic_aurora.fleet.dialogue import Tool
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.errors import BusyError
-from akashic_aurora.foundation.locking import NO_WAIT, locked
-from akashic_aurora.foundation.store import Store
 from akashic_aurora.loop.engine import respond
 from akashic_aurora.loop.signals import Reply, Signal
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import clock
+from akashic_aurora.util.errors import BusyError
+from akashic_aurora.util.file_locks import NO_WAIT, locked
 
 # A teammate cannot see the process, and takes a longer silence for its end.
 HEARTBEAT = presence.SILENCE // 3

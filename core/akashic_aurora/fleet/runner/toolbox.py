@@ -11,8 +11,9 @@ from akashic_aurora.fleet.dialogue import Tool, ToolCall, Turn
 from akashic_aurora.fleet.runner import commands, reading
 from akashic_aurora.fleet.runner.role import Role
 from akashic_aurora.fleet.runner.session import Session
-from akashic_aurora.foundation import faults
-from akashic_aurora.foundation.actions import (
+from akashic_aurora.harnesses import tools
+from akashic_aurora.store import faults
+from akashic_aurora.store.actions import (
     CANCELLED,
     FAILED,
     MAX_OUTPUT,
@@ -23,8 +24,7 @@ from akashic_aurora.foundation.actions import (
     Outcome,
     admit,
 )
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.harnesses import tools
+from akashic_aurora.util.errors import AuroraError
 
 READ_FILE, RUN_COMMAND = "read_file", "run_command"
 # What the tools for the runner's own space start with.

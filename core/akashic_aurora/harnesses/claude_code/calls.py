@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from akashic_aurora.foundation.actions import (
+from akashic_aurora.harnesses import tools
+from akashic_aurora.harnesses.payloads import fields_of, text_of
+from akashic_aurora.store.actions import (
     CANCELLED,
     EDIT,
     FAILED,
@@ -13,12 +15,10 @@ from akashic_aurora.foundation.actions import (
     Action,
     Outcome,
 )
-from akashic_aurora.harnesses import tools
-from akashic_aurora.harnesses.payloads import fields_of, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.foundation.project import Project
+    from akashic_aurora.store.project import Project
 
 TOOLS = {
     "Bash": SHELL,

@@ -6,21 +6,21 @@ import os
 import sys
 from contextlib import suppress
 
-from akashic_aurora.foundation import files
-from akashic_aurora.foundation.actions import CANCELLED, FAILED, OK, UNKNOWN, Outcome, admit
 from akashic_aurora.harnesses.claude_code import calls, versions
 from akashic_aurora.harnesses.hooks import MAX_PROMPT, HookEvent, specific_output
 from akashic_aurora.harnesses.payloads import fields_of, text_of
 from akashic_aurora.loop.signals import Reply
+from akashic_aurora.store.actions import CANCELLED, FAILED, OK, UNKNOWN, Outcome, admit
+from akashic_aurora.util import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from akashic_aurora.foundation.actions import Action
     from akashic_aurora.harnesses.hooks import Reader
     from akashic_aurora.loop.signals import Signal
+    from akashic_aurora.store.actions import Action
 
 BACKGROUND_TAIL = 6_000
 _REPORTED = {"completed": OK, "failed": FAILED}

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from akashic_aurora.foundation.project import Project
 from akashic_aurora.harnesses.config import Config
+from akashic_aurora.store.project import Project
 
 NAME = "aurora@akashic-aurora"
 

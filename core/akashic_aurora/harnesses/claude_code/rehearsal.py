@@ -6,11 +6,11 @@ import json
 import os
 from typing import Any
 
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.project import Project
 from akashic_aurora.harnesses import probing
 from akashic_aurora.harnesses.claude_code.wiring import WIRING
 from akashic_aurora.harnesses.site import Site
+from akashic_aurora.store.project import Project
+from akashic_aurora.util.errors import AuroraError
 
 
 class Rehearsal:

@@ -9,15 +9,16 @@ import json
 import os
 from contextlib import suppress
 
-from akashic_aurora.foundation import beacons, faults, files
 from akashic_aurora.harnesses.hooks import SERVER
 from akashic_aurora.harnesses.payloads import fields_of
+from akashic_aurora.store import faults
+from akashic_aurora.util import beacons, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from akashic_aurora.foundation.project import Project
+    from akashic_aurora.store.project import Project
 
 # The argument of the command hooks that keep watch over the resident ones.
 FLAG = "--resident"

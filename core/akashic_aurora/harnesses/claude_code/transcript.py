@@ -5,16 +5,16 @@ from __future__ import annotations
 import json
 import os
 
-from akashic_aurora.foundation.actions import FAILED
 from akashic_aurora.harnesses.claude_code import calls
 from akashic_aurora.harnesses.payloads import fields_of, text_of
+from akashic_aurora.store.actions import FAILED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from akashic_aurora.foundation.actions import Outcome
-    from akashic_aurora.foundation.project import Project
+    from akashic_aurora.store.actions import Outcome
+    from akashic_aurora.store.project import Project
 
 # A hook reads at most this much, from the end: anything older is too late to help with.
 WINDOW = 1 << 20

@@ -10,15 +10,15 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from akashic_aurora.foundation.errors import DELIBERATE, AuroraError
-from akashic_aurora.foundation.project import Project
 from akashic_aurora.harnesses import launching
 from akashic_aurora.harnesses.claude_code import calls, plugin, residence, versions
 from akashic_aurora.harnesses.config import Config
 from akashic_aurora.harnesses.registry import CLAUDE_CODE
 from akashic_aurora.harnesses.site import SERVER, Site, holds_ours, our_hooks, server_in, set_hooks
 from akashic_aurora.harnesses.wiring import TIMEOUT_SECONDS, Installed, Request, Transport, Wiring
-from akashic_aurora.loop import waking
+from akashic_aurora.loop.wake import LONGEST_SECONDS
+from akashic_aurora.store.project import Project
+from akashic_aurora.util.errors import DELIBERATE, AuroraError
 
 SETTINGS = ".claude/settings.local.json"
 # Calls to our own MCP tools are matched so that the server can learn which actor made them.
@@ -145,7 +145,7 @@ def hook_groups(
     if version >= versions.BATCH_EVENT:
         # Here exit 2 wakes the session, so only the agreed status is turned into it.
         command = f"{launching.command('wake')} || [ $? != {DELIBERATE} ] || exit 2"
-        wake = {"command": command, "timeout": waking.LONGEST_SECONDS + 60, "asyncRewake": True}
+        wake = {"command": command, "timeout": LONGEST_SECONDS + 60, "asyncRewake": True}
         groups.append(("Stop", {"hooks": [hook | wake]}))
     return groups
 

@@ -5,22 +5,22 @@ from __future__ import annotations
 import os
 import time
 
-from akashic_aurora.foundation import shell
-from akashic_aurora.foundation.actions import FAILED, OK, READ, SHELL, UNKNOWN, Outcome, admit
 from akashic_aurora.harnesses import tools
 from akashic_aurora.harnesses.codex.recent import Recent
 from akashic_aurora.harnesses.codex.rollout import PATCH_OPENING
 from akashic_aurora.harnesses.hooks import MAX_PROMPT, HookEvent, project_of, specific_output
 from akashic_aurora.harnesses.payloads import fields_of, text_of
+from akashic_aurora.shell.steps import parse
+from akashic_aurora.store.actions import FAILED, OK, READ, SHELL, UNKNOWN, Outcome, admit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from akashic_aurora.foundation.actions import Action
     from akashic_aurora.harnesses.hooks import Reader
     from akashic_aurora.loop.signals import Reply, Signal
+    from akashic_aurora.store.actions import Action
 
 # Nothing promises that a result is in the transcript before its hook runs. These are seconds.
 PAUSES = (0.01, 0.04, 0.1)
@@ -112,7 +112,7 @@ class Event(HookEvent):
     def _patches_in(self, command: str) -> list[Action]:
         """Beside other commands, a patch is run by the shell and fires no event of its own."""
         edits, cwd = [], self.cwd
-        for step in shell.parse(command) if PATCH_OPENING in command else ():
+        for step in parse(command) if PATCH_OPENING in command else ():
             if step.program == "cd":
                 cwd = os.path.join(cwd, *step.operands[:1])
             elif step.program in ("apply_patch", "applypatch"):

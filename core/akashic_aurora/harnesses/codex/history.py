@@ -6,12 +6,12 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from akashic_aurora.foundation.project import Project
 from akashic_aurora.harnesses.codex.rollout import Pairing
 from akashic_aurora.harnesses.payloads import fields_of, text_of
 from akashic_aurora.harnesses.transcripts import Transcript
-from akashic_aurora.loop.injection import OPENING
-from akashic_aurora.memory.mining import Past
+from akashic_aurora.loop.render import OPENING
+from akashic_aurora.memory.learning.mining import Past
+from akashic_aurora.store.project import Project
 
 KNOWN_ROWS = frozenset(
     "compacted event_msg response_item session_meta token_usage_record turn_context"

@@ -9,17 +9,17 @@ from __future__ import annotations
 import mmap
 from contextlib import suppress
 
-from akashic_aurora.foundation.actions import CANCELLED, FAILED, Outcome
 from akashic_aurora.harnesses import tools
 from akashic_aurora.harnesses.codex import rollout
 from akashic_aurora.harnesses.payloads import fields_of, object_in, text_of
+from akashic_aurora.store.actions import CANCELLED, FAILED, Outcome
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from akashic_aurora.foundation.project import Project
+    from akashic_aurora.store.project import Project
 
 # A hook looks this far back. One reply would not do, as a poll of a process fires no event.
 REPLIES = 3

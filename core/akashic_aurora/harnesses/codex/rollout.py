@@ -7,15 +7,15 @@ from __future__ import annotations
 
 import re
 
-from akashic_aurora.foundation.actions import CANCELLED, EDIT, FAILED, OK, UNKNOWN, Outcome
 from akashic_aurora.harnesses import tools
 from akashic_aurora.harnesses.payloads import fields_of, object_in, text_of
+from akashic_aurora.store.actions import CANCELLED, EDIT, FAILED, OK, UNKNOWN, Outcome
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from akashic_aurora.foundation.project import Project
+    from akashic_aurora.store.project import Project
 
 CALLS = ("function_call", "custom_tool_call")
 OUTPUTS = ("function_call_output", "custom_tool_call_output")

@@ -8,9 +8,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from akashic_aurora.foundation.errors import AuroraError
 from akashic_aurora.harnesses.payloads import fields_of
 from akashic_aurora.harnesses.site import SERVER, SIGN
+from akashic_aurora.util.errors import AuroraError
 
 TABLE = f"mcp_servers.{SERVER}"
 # There is no closing mark: Codex would write its own new tables above it, inside the block.

@@ -8,8 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.project import locate
 from akashic_aurora.harnesses import launching
 from akashic_aurora.harnesses.codex import trust
 from akashic_aurora.harnesses.codex.history import home
@@ -18,6 +16,8 @@ from akashic_aurora.harnesses.config import Config
 from akashic_aurora.harnesses.payloads import fields_of
 from akashic_aurora.harnesses.site import SERVER, Site, holds_ours, our_hooks, set_hooks
 from akashic_aurora.harnesses.wiring import TIMEOUT_SECONDS, Installed, Request, Wiring
+from akashic_aurora.store.project import locate
+from akashic_aurora.util.errors import AuroraError
 
 # Each with its matcher. Our own MCP tools are matched so that the server can learn who called.
 EVENTS = {

@@ -10,23 +10,23 @@ import json
 import os
 import time
 
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.actions import OK, UNKNOWN, Outcome, admit
 from akashic_aurora.harnesses.copilot import calls
 from akashic_aurora.harnesses.copilot.replies import LatestReply
 from akashic_aurora.harnesses.hooks import MAX_PROMPT, HookEvent
 from akashic_aurora.harnesses.memos import Memo
 from akashic_aurora.harnesses.payloads import fields_of, text_of
 from akashic_aurora.harnesses.tools import stand_in_id
+from akashic_aurora.store.actions import OK, UNKNOWN, Outcome, admit
+from akashic_aurora.util import clock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-    from akashic_aurora.foundation.actions import Action
     from akashic_aurora.harnesses.hooks import Reader
     from akashic_aurora.loop.signals import Reply, Signal
+    from akashic_aurora.store.actions import Action
 
 _RENAMED = {"UserPromptSubmit": "userPromptSubmitted", "Stop": "agentStop"}
 _LAST_MILLISECOND = 1 << 42

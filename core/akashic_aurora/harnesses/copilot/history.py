@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from akashic_aurora.foundation.actions import UNKNOWN, Action, Outcome
-from akashic_aurora.foundation.project import Project
 from akashic_aurora.harnesses.copilot import calls
 from akashic_aurora.harnesses.copilot.wiring import home
 from akashic_aurora.harnesses.payloads import fields_of, text_of
 from akashic_aurora.harnesses.transcripts import Transcript
-from akashic_aurora.memory.mining import Past
+from akashic_aurora.memory.learning.mining import Past
+from akashic_aurora.store.actions import UNKNOWN, Action, Outcome
+from akashic_aurora.store.project import Project
 
 # A row's type starts with one of these.
 _KNOWN_TOPICS = frozenset(

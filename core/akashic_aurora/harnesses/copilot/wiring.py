@@ -7,13 +7,13 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from akashic_aurora.foundation.project import Project
 from akashic_aurora.harnesses import launching
 from akashic_aurora.harnesses.claude_code.wiring import SETTINGS as CLAUDE_SETTINGS
 from akashic_aurora.harnesses.config import Config
 from akashic_aurora.harnesses.copilot import calls
 from akashic_aurora.harnesses.site import SERVER, Site, holds_ours, our_hooks, server_in, set_hooks
 from akashic_aurora.harnesses.wiring import TIMEOUT_SECONDS, Installed, Request, Wiring
+from akashic_aurora.store.project import Project
 
 # Each event with its matcher. Calls to our own MCP tools are matched to learn who made them.
 EVENTS = {

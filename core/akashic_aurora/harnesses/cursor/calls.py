@@ -2,25 +2,16 @@
 
 from __future__ import annotations
 
-from akashic_aurora.foundation.actions import (
-    CANCELLED,
-    EDIT,
-    FAILED,
-    OK,
-    READ,
-    SHELL,
-    UNKNOWN,
-    Outcome,
-)
 from akashic_aurora.harnesses import tools
 from akashic_aurora.harnesses.payloads import object_in, text_of
+from akashic_aurora.store.actions import CANCELLED, EDIT, FAILED, OK, READ, SHELL, UNKNOWN, Outcome
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from akashic_aurora.foundation.actions import Action
-    from akashic_aurora.foundation.project import Project
+    from akashic_aurora.store.actions import Action
+    from akashic_aurora.store.project import Project
 
 TOOLS = {"Shell": SHELL, "Read": READ, "Write": EDIT, "StrReplace": EDIT, "Delete": EDIT}
 PATCH = "ApplyPatch"

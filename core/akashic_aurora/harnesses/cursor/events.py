@@ -8,20 +8,20 @@ from __future__ import annotations
 import json
 import os
 
-from akashic_aurora.foundation.actions import admit
 from akashic_aurora.harnesses import tools
 from akashic_aurora.harnesses.cursor import calls
 from akashic_aurora.harnesses.hooks import MAX_PROMPT, HookEvent, project_of
 from akashic_aurora.harnesses.payloads import object_in, text_of
+from akashic_aurora.store.actions import admit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from akashic_aurora.foundation.actions import Action
     from akashic_aurora.harnesses.hooks import Reader
     from akashic_aurora.loop.signals import Reply, Signal
+    from akashic_aurora.store.actions import Action
 
 # The client drops a conversation's follow-up messages after this many.
 FOLLOW_UPS = 5

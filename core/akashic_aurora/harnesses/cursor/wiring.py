@@ -5,12 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from akashic_aurora.foundation.project import Project
 from akashic_aurora.harnesses import launching
 from akashic_aurora.harnesses.config import Config
 from akashic_aurora.harnesses.cursor import calls
 from akashic_aurora.harnesses.site import SERVER, Site, holds_ours, our_hooks, server_in, set_hooks
 from akashic_aurora.harnesses.wiring import TIMEOUT_SECONDS, Installed, Request, Wiring
+from akashic_aurora.store.project import Project
 
 EVENTS = (
     "sessionStart",

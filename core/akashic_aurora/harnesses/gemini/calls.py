@@ -6,7 +6,9 @@ import json
 import os
 from contextlib import suppress
 
-from akashic_aurora.foundation.actions import (
+from akashic_aurora.harnesses import tools
+from akashic_aurora.harnesses.payloads import fields_of, text_of
+from akashic_aurora.store.actions import (
     CANCELLED,
     EDIT,
     FAILED,
@@ -17,12 +19,10 @@ from akashic_aurora.foundation.actions import (
     Action,
     Outcome,
 )
-from akashic_aurora.harnesses import tools
-from akashic_aurora.harnesses.payloads import fields_of, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.foundation.project import Project
+    from akashic_aurora.store.project import Project
 
 TOOLS = {"run_shell_command": SHELL, "read_file": READ, "replace": EDIT, "write_file": EDIT}
 # The lines that may follow a command's output, from the last to the first.

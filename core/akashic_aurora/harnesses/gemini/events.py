@@ -5,21 +5,21 @@ from __future__ import annotations
 import json
 import os
 
-from akashic_aurora.foundation.actions import CANCELLED, FAILED, UNKNOWN, Outcome, admit
 from akashic_aurora.harnesses.gemini import calls
 from akashic_aurora.harnesses.gemini.transcript import Running
 from akashic_aurora.harnesses.hooks import MAX_PROMPT, HookEvent
 from akashic_aurora.harnesses.memos import Memo
 from akashic_aurora.harnesses.payloads import fields_of, text_of
 from akashic_aurora.harnesses.tools import MAX_ID, stand_in_id
+from akashic_aurora.store.actions import CANCELLED, FAILED, UNKNOWN, Outcome, admit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from akashic_aurora.foundation.actions import Action
     from akashic_aurora.loop.signals import Reply, Signal
+    from akashic_aurora.store.actions import Action
 
 # Errors that the client acts on by their type, which an answer from us would change.
 _NOT_FOR_THE_MODEL = ("sandbox_expansion_required", "stop_execution", "no_space_left")

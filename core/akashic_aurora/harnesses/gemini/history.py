@@ -10,14 +10,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from akashic_aurora.foundation.actions import CANCELLED, Action, Outcome
-from akashic_aurora.foundation.project import Project
 from akashic_aurora.harnesses.gemini import calls
 from akashic_aurora.harnesses.gemini.transcript import FINISHED, calls_in
 from akashic_aurora.harnesses.gemini.wiring import home
 from akashic_aurora.harnesses.payloads import fields_of, text_of
 from akashic_aurora.harnesses.transcripts import Transcript
-from akashic_aurora.memory.mining import Past
+from akashic_aurora.memory.learning.mining import Past
+from akashic_aurora.store.actions import CANCELLED, Action, Outcome
+from akashic_aurora.store.project import Project
 
 _KNOWN_TYPES = ("user", "gemini", "info", "warning", "error")
 _KNOWN_KEYS = frozenset(("projectHash", "$set", "$patch", "$rewindTo"))

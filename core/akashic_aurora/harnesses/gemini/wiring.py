@@ -6,8 +6,6 @@ import os
 from pathlib import Path
 from typing import Any
 
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.project import Project
 from akashic_aurora.harnesses import launching
 from akashic_aurora.harnesses.config import Config
 from akashic_aurora.harnesses.gemini import calls
@@ -21,6 +19,8 @@ from akashic_aurora.harnesses.site import (
     set_hooks,
 )
 from akashic_aurora.harnesses.wiring import TIMEOUT_SECONDS, Installed, Request, Wiring
+from akashic_aurora.store.project import Project
+from akashic_aurora.util.errors import AuroraError
 
 # Each event with its matcher. Calls to our own MCP tools are matched to learn who made them.
 EVENTS = {

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 
-from akashic_aurora.foundation.actions import (
+from akashic_aurora.harnesses import tools
+from akashic_aurora.harnesses.payloads import fields_of, text_of
+from akashic_aurora.store.actions import (
     CANCELLED,
     EDIT,
     FAILED,
@@ -15,14 +17,12 @@ from akashic_aurora.foundation.actions import (
     Action,
     Outcome,
 )
-from akashic_aurora.harnesses import tools
-from akashic_aurora.harnesses.payloads import fields_of, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from akashic_aurora.foundation.project import Project
+    from akashic_aurora.store.project import Project
 
 TOOLS = {"bash": SHELL, "read": READ, "edit": EDIT, "write": EDIT, "apply_patch": EDIT}
 # The client's words, and ours, for a call that was refused or stopped.

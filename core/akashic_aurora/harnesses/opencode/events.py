@@ -8,17 +8,17 @@ from __future__ import annotations
 
 import json
 
-from akashic_aurora.foundation.actions import CANCELLED, admit
 from akashic_aurora.harnesses.hooks import MAX_PROMPT, HookEvent
 from akashic_aurora.harnesses.opencode import calls
 from akashic_aurora.harnesses.payloads import fields_of, text_of
+from akashic_aurora.store.actions import CANCELLED, admit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from akashic_aurora.foundation.actions import Action
     from akashic_aurora.loop.signals import Reply, Signal
+    from akashic_aurora.store.actions import Action
 
 
 class Event(HookEvent):

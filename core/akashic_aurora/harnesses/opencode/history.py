@@ -17,12 +17,12 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from akashic_aurora.foundation import clock
-from akashic_aurora.foundation.project import Project
 from akashic_aurora.harnesses.opencode import calls
 from akashic_aurora.harnesses.payloads import fields_of, text_of
 from akashic_aurora.harnesses.transcripts import Row, Transcript, parse
-from akashic_aurora.memory.mining import Past
+from akashic_aurora.memory.learning.mining import Past
+from akashic_aurora.store.project import Project
+from akashic_aurora.util import clock
 
 _DATABASE = b"SQLite format 3\0"
 _EXPORT = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"info"\s*:')

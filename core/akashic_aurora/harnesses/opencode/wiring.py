@@ -10,12 +10,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from akashic_aurora.foundation.errors import AuroraError
-from akashic_aurora.foundation.project import Project
 from akashic_aurora.harnesses import launching
 from akashic_aurora.harnesses.opencode import calls, events
 from akashic_aurora.harnesses.site import SERVER, Site, holds_ours, server_in
 from akashic_aurora.harnesses.wiring import TIMEOUT_SECONDS, Installed, Request, Wiring
+from akashic_aurora.store.project import Project
+from akashic_aurora.util.errors import AuroraError
 
 TEMPLATE = Path(__file__).with_name("aurora.js")
 HEADING = b"// Akashic Aurora's plugin for OpenCode."

@@ -1,1 +1,0 @@
-"""What an agent can know of its situation, and a person of what happened."""

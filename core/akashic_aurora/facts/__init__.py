@@ -1,0 +1,1 @@
+"""Scoped, versioned key-value memory, with provenance and a confidence that decays."""

@@ -1,1 +1,0 @@
-"""The ledger, its index, settings, masking, and the vocabulary of actions and outcomes."""

@@ -1,0 +1,135 @@
+"""Putting lessons before an agent, or withholding them, and recording both alike.
+
+Every lesson that reaches a model unasked passes through here, so no channel escapes the holdout.
+"""
+
+from __future__ import annotations
+
+from akashic_aurora.loop.lesson_offers import offers_for
+from akashic_aurora.loop.render import compose
+from akashic_aurora.loop.signals import Reply
+from akashic_aurora.memory.effect import holdout
+from akashic_aurora.memory.episodes import actors
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.loop.lesson_offers import Offer
+    from akashic_aurora.loop.render import Injection
+    from akashic_aurora.loop.signals import Signal
+    from akashic_aurora.memory.episodes.state import Actor
+    from akashic_aurora.memory.recall.matches import Match
+    from akashic_aurora.store.actions import Outcome
+    from akashic_aurora.store.settings import Settings
+    from akashic_aurora.store.store import Store
+
+GUARD = "guard"
+
+
+def deliver(store: Store, settings: Settings, signal: Signal, outcomes: list[Outcome]) -> Reply:
+    turn = _Turn(store, settings, signal)
+    offers = offers_for(store, settings.floor, signal, turn.actor, outcomes)
+    if signal.stoppable and signal.action and signal.action.command and settings.guards:
+        from akashic_aurora.memory.recall.guards import guard_for
+
+        before = [match for offer in offers for match in offer.matches]
+        guard = guard_for(store, turn.actor, signal.action, before)
+        if guard and (reply := turn.deny(guard)).denies:
+            return reply
+    notice = _held_notice(offers, turn.actor)
+    news = any(o.episode or not turn.has(match) for o in offers for match in o.matches)
+    if not (news and signal.audible):
+        return notice
+    # Hooks of parallel calls overlap, and only one of them may show a given lesson.
+    with store.deciding():
+        return _Turn(store, settings, signal).inject([o for o in offers if o.matches]) + notice
+
+
+def _held_notice(offers: list[Offer], actor: Actor) -> Reply:
+    """The person hears of a held lesson when its failure first comes, or its guard is due."""
+    new = {episode.id for episode in actor.open_episodes() if episode.failures == 1}
+    for offer in offers:
+        for lesson in offer.held:
+            if (offer.episode in new and not offer.matches) or lesson.guard:
+                return Reply(
+                    notice=f"Aurora holds back a lesson for this, as {lesson.held}. Read it with"
+                    f" `aurora triage`, and accept or retire {lesson.id}."
+                )
+    return Reply()
+
+
+class _Turn:
+    """One actor at one hook event, in its arm of the holdout."""
+
+    def __init__(self, store: Store, settings: Settings, signal: Signal) -> None:
+        self.store = store
+        self.settings = settings
+        self.signal = signal
+        self.actor = actors.load(store.index, signal.session, signal.subagent)
+        self.assignment = holdout.assignment(store.index, signal.session, settings.holdout)
+
+    def has(self, match: Match) -> bool:
+        """Whether a lesson is in the context already, or would be but for the holdout."""
+        held = self.actor.eligible if self.assignment.withholds(match.lesson) else self.actor.shown
+        return match.lesson.id in held
+
+    def deny(self, guard: Match) -> Reply:
+        """A denial is on record before it is given, or one call could be stopped for ever."""
+        if self.assignment.withholds(guard.lesson):
+            self._record(GUARD, [guard], [], {}, "")
+            return Reply()
+        text = (
+            f"Aurora stopped this call once, because {guard.reason}. If you still want it, send the"
+            f" same call again and it will run.\n{compose([guard], self.settings.max_chars).text}"
+        )
+        self._record(GUARD, [guard], [guard], {}, text)
+        return Reply(text, denies=True)
+
+    def inject(self, offers: list[Offer]) -> Reply:
+        offered = {match.lesson.id: match for offer in offers for match in offer.matches}
+        new = [match for match in offered.values() if not self.has(match)]
+        due = given = self._compose(new)
+        if self.assignment.arm == holdout.WITHHELD:
+            rules = [m for m in new if m.relevance and not m.lesson.is_testable]
+            for match in rules:
+                match.contradicts = ""
+            given = self._compose(rules)
+        # A lesson that is already in the context is not repeated, but is there for the episode.
+        arriving = {match.lesson.id for match in (*due.matches, *given.matches)}
+        episodes = {
+            offer.episode: [
+                match.lesson.id
+                for match in offer.matches
+                if match.relevance and (match.lesson.id in arriving or self.has(match))
+            ]
+            for offer in offers
+            if offer.episode
+        }
+        if arriving or episodes:
+            self._record(offers[0].moment, due.matches, given.matches, episodes, given.text)
+        return Reply(given.text)
+
+    def _compose(self, matches: list[Match]) -> Injection:
+        if self.signal.fresh_context:
+            return compose(matches, self.settings.boot_chars)
+        return compose(matches, self.settings.max_chars, self.settings.max_lessons)
+
+    def _record(
+        self,
+        moment: str,
+        due: list[Match],
+        shown: list[Match],
+        episodes: dict[str, list[str]],
+        text: str,
+    ) -> None:
+        action = self.signal.action or (self.signal.outcome and self.signal.outcome.action)
+        impression = {
+            "moment": moment,
+            "call": action.call if action else "",
+            "arm": self.assignment.arm,
+            "holdout": self.assignment.holdout,
+            "eligible": [match.lesson.id for match in due if match.lesson.is_testable],
+            "lessons": [match.lesson.id for match in shown],
+            "episodes": episodes,
+            "chars": len(text),
+        }
+        self.store.observe(self.store.event("impression", self.actor.identity | impression))

@@ -1,0 +1,96 @@
+"""Turning a signal into ledger events."""
+
+from __future__ import annotations
+
+import sqlite3
+
+from akashic_aurora.memory.episodes import actors
+from akashic_aurora.memory.episodes.outcomes import judged, outcome_data
+from akashic_aurora.memory.episodes.state import Actor
+from akashic_aurora.store.actions import FAILED, Action, Outcome
+from akashic_aurora.util.errors import AuroraError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from akashic_aurora.loop.signals import Signal
+    from akashic_aurora.store.store import Store
+
+_SIGNS_OF_CONTENT = (
+    "<<",
+    "\n",
+    "echo ",
+    "printf ",
+    " -c ",
+    " -e ",
+    " -d ",
+    "--data",
+    "--body",
+    "--json",
+)
+
+
+def record(store: Store, signal: Signal) -> list[Outcome]:
+    """Append what a signal reports, and return the outcomes that were news."""
+    outcomes: list[Outcome] = []
+    marks: list[tuple[str, dict[str, Any]]] = []
+    actor = Actor(signal.session, signal.subagent)
+    edited = signal.outcome and signal.outcome.action.change
+    try:
+        if signal.echoes or signal.reports or signal.transcript or edited:
+            store.index.catch_up()
+            actor = actors.load(store.index, signal.session, signal.subagent)
+            outcomes, bookmark = _second_hand(signal, actor)
+            if bookmark != actor.bookmark:
+                marks.append(("bookmark", {"offset": bookmark}))
+    finally:
+        # What is known first hand goes in even when the index cannot be reached.
+        outcomes = [judged(each) for each in (*outcomes, signal.outcome) if each]
+        if signal.batch:
+            marks.append(("batch", {"calls": signal.batch}))
+        if signal.fresh_context:
+            marks.append(("context", {}))
+        if signal.ended:
+            marks.append(("end", {}))
+        facts = [("outcome", outcome_data(each, actor.errors)) for each in outcomes]
+        if all(each.status != FAILED for each in outcomes):
+            for _, data in facts:
+                _keep_less(store, signal, data)
+        facts += marks
+        store.observe(*(store.event(kind, actor.identity | data) for kind, data in facts))
+    return outcomes
+
+
+def _keep_less(store: Store, signal: Signal, data: dict[str, Any]) -> None:
+    """Leave out what a command carried, unless a lesson could come of it or be judged by it."""
+    command = data.get("command", "")
+    if data.get("pending") or not any(map(command.__contains__, _SIGNS_OF_CONTENT)):
+        return
+    from akashic_aurora.memory.episodes import command_history, outlines
+
+    if (outline := outlines.outline(command)) == command:
+        return
+    try:
+        store.index.catch_up()
+        actor = actors.load(store.index, signal.session, signal.subagent)
+        is_needed = actor.open_episodes() or actor.eligible or actor.shown
+        if is_needed or command_history.has_failed(store.index, command, data.get("folder", "")):
+            return
+    except (AuroraError, OSError, sqlite3.Error):
+        return  # it may be the fix, and its secrets are masked either way
+    data["command"] = outline
+
+
+def _second_hand(signal: Signal, actor: Actor) -> tuple[list[Outcome], int]:
+    written, bookmark = (
+        signal.transcript(actor.bookmark) if signal.transcript else ([], actor.bookmark)
+    )
+    known = {*actor.recent, signal.outcome.action.call if signal.outcome else ""}
+    echoes = {each.action.call: each for each in (*written, *signal.echoes)}
+    outcomes = [each for call, each in echoes.items() if call not in known]
+    for call_id, status, output in signal.reports:
+        if call := actor.launched(call_id):
+            action = Action(call.tool, command=call.command, path=call.path, call=call_id)
+            outcomes.append(Outcome(action, status, output))
+    return outcomes, bookmark

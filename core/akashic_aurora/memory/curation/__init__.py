@@ -1,0 +1,1 @@
+"""`triage`, `curate` and `forget`: keeping the stored lessons worth reading."""

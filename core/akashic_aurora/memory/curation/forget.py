@@ -1,0 +1,148 @@
+"""Forgetting: the one operation that rewrites the ledger."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons.tombstones import VERSIONS
+from akashic_aurora.memory.recall import semantic
+from akashic_aurora.store import faults
+from akashic_aurora.store.events import Event, map_text
+from akashic_aurora.store.index import Index
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import files
+from akashic_aurora.util.errors import AuroraError
+
+ERASED = "[forgotten]"
+MIN_TEXT = 6
+# Named here, below the layer that writes it, so that no erasure can miss it.
+STORY_INDEX = "story.sqlite"
+# Fields that hold free text. All others tie events together, and must survive an erasure.
+PROSE = (
+    "name trigger tried result fix command error path folder change reason text title body".split()
+)
+LABELS = ("paths", "tags", "task", "author", "source", "anchors", "failures", "scope")
+LOGS = (f"{faults.LOG}*", "autopilot/logs/*")
+LESSON_EVENTS = ("lesson", "sighting")
+
+
+@dataclass
+class Erasure:
+    records: int
+    # Other lessons that hold some of the erased text. They were left as their authors wrote them.
+    similar: list[str]
+
+
+def forget(store: Store, target: str, texts: Sequence[str], agent: str) -> Erasure:
+    """Erase a lesson or event by id, and literal `texts` wherever they stand.
+
+    The target's own text is also erased from the raw observations, where the `aurora learn`
+    command that wrote it, or the failure that it came from, was recorded.
+    """
+    with store.deciding():
+        targets = _with_merges(store, target)
+        doomed = [event for event in store.events() if _is_among(event, targets)] if target else []
+        if target and not doomed:
+            if store.index.rows("SELECT 1 FROM endings WHERE id = ? AND forgotten", target):
+                return Erasure(0, [])
+            raise AuroraError(f"nothing has the id {target}: find it with `aurora recall QUERY`")
+        # The tombstone goes first, so that a forget that is killed can be run again.
+        tombstone = {"id": target, "texts": len(texts), "agent": agent}
+        store.commit(
+            store.event("forget", tombstone, supersedes=[each.id for each in doomed]),
+            *(store.event("forget", tombstone | {"id": each}) for each in targets - {target}),
+        )
+    echoes = set(_echoes(doomed))
+    everywhere, in_observations = _pattern(texts), _pattern([*texts, *echoes])
+    dropped = {event.id for event in doomed}
+
+    def change(event: Event) -> Event | None:
+        if event.id in dropped:
+            return None
+        if event.kind == "setting":
+            return event
+        return _scrubbed(event, everywhere if event.kind in LESSON_EVENTS else in_observations)
+
+    changed = store.backend.rewrite(change)
+    drop_derived(store)
+    for log in (log for pattern in LOGS for log in Path(store.path).glob(pattern)):
+        log.write_text(in_observations.sub(ERASED, log.read_text("utf-8", "replace")), "utf-8")
+    store.index.catch_up()
+    tokens = _pattern(echo for echo in echoes if _is_distinctive(echo))
+    others = catalog.select(store.index, "") if echoes else []
+    return Erasure(changed, [each.lesson.id for each in others if tokens.search(each.lesson.text)])
+
+
+def drop_derived(store: Store) -> None:
+    """After a rewrite, what was derived from the ledger still holds the old text."""
+    files.remove(store.file(semantic.CACHE))
+    try:
+        store.index.discard()
+    finally:
+        Index(store.file(STORY_INDEX), store.ledger, (), store.patience).discard()
+
+
+def marks(event: Event | None) -> int:
+    """How many texts have been erased from an event."""
+    return str(_free_text(event)).count(ERASED) if event else 0
+
+
+def with_text_of(event: Event, copy: Event) -> Event:
+    """An event with the free text of a copy of it, from which more has been erased."""
+    return _with(event, _free_text(copy))
+
+
+def _with_merges(store: Store, target: str) -> set[str]:
+    """A lesson's text is also in those that it was merged from, and in any merged from those."""
+    rows = store.index.rows(
+        """WITH RECURSIVE
+             sources(id) AS (VALUES (?) UNION SELECT member FROM merges, sources WHERE merged = id),
+             copies(id) AS (SELECT id FROM sources
+                            UNION SELECT merged FROM merges, copies WHERE member = id)
+           SELECT id FROM copies""",
+        target,
+    )
+    return {lesson_id for (lesson_id,) in rows}
+
+
+def _is_among(event: Event, targets: set[str]) -> bool:
+    if event.kind in VERSIONS:
+        return event.data.get("id") in targets
+    return event.id in targets and event.kind != "forget"
+
+
+def _echoes(events: Iterable[Event]) -> Iterator[str]:
+    """The texts by which these events may have left a trace in others."""
+    for event in events:
+        for text in (event.data[name] for name in PROSE if isinstance(event.data.get(name), str)):
+            yield from (line.strip() for line in text.split("\n") if len(line.strip()) >= 12)
+            yield from filter(_is_distinctive, re.split(r"""[\s"'`=:,;()]+""", text))
+
+
+def _is_distinctive(token: str) -> bool:
+    """Whether a word could be a password or key, rather than something anyone would type."""
+    mixed = any(map(str.isdigit, token)) and any(map(str.isalpha, token))
+    return " " not in token and ((mixed and len(token) >= 8) or len(token) >= 20)
+
+
+def _pattern(texts: Iterable[str]) -> re.Pattern[str]:
+    longest_first = sorted(texts, key=len, reverse=True)
+    return re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
+
+
+def _scrubbed(event: Event, pattern: re.Pattern[str]) -> Event:
+    return _with(event, map_text(_free_text(event), lambda text: pattern.sub(ERASED, text)))
+
+
+def _free_text(event: Event) -> dict[str, Any]:
+    return {name: event.data[name] for name in (*PROSE, *LABELS) if name in event.data}
+
+
+def _with(event: Event, changes: dict[str, Any]) -> Event:
+    data = event.data | changes
+    return event if data == event.data else event.with_data(data)

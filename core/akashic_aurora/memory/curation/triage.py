@@ -1,0 +1,130 @@
+"""The lessons that need somebody's attention, by the evidence."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from akashic_aurora.memory.curation import topics
+from akashic_aurora.memory.curation.topics import Profile
+from akashic_aurora.memory.effect.holdout import TESTABLE
+from akashic_aurora.memory.effect.report import evidence, verdict
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons.lesson import MAX_REFUTATIONS, Lesson
+from akashic_aurora.memory.lessons.staleness import staleness
+from akashic_aurora.store.store import Store
+from akashic_aurora.util.text import count
+
+Problem = Literal["held", "harmful", "contradictory", "stale", "duplicate", "no-return"]
+IDLE_SHOWINGS = 5
+# A measured effect this large is a return, even for a lesson that was never credited.
+WORTHWHILE = 0.05
+# Comparing lessons and reading their files takes time, so it is done for this many: the most
+# shown, then the newest. `curate` compares them all.
+EXAMINED = 2_000
+
+
+@dataclass
+class Item:
+    problem: Problem
+    id: str
+    trigger: str
+    reason: str
+    others: list[str]
+    command: str
+    # Of a held lesson, for a person to judge.
+    fix: str = ""
+
+
+def items(store: Store, *, for_person: bool) -> Iterator[Item]:
+    """The gravest first."""
+    examined = catalog.select(
+        store.index,
+        """WHERE number IN (SELECT number FROM lessons LEFT JOIN records USING (id) WHERE active
+               AND kind != 'decision' ORDER BY surfaced DESC, number DESC LIMIT ?)""",
+        EXAMINED,
+    )
+    examined = [entry for entry in examined if not entry.lesson.held]
+    profiles = [*map(Profile, examined)]
+    yield from _held(store, for_person)
+    yield from _harmful(store)
+    yield from _contradictory(profiles)
+    yield from _stale(store, [entry.lesson for entry in examined])
+    yield from _duplicate(profiles)
+    yield from _idle(store)
+
+
+def _held(store: Store, for_person: bool) -> Iterator[Item]:
+    """A model is told that they wait, and nothing of what they say."""
+    for lesson in catalog.held(store.index):
+        reason = f"no agent gets it until a person accepts it, as {lesson.held}"
+        command = shlex.join(["aurora", "accept", lesson.id])
+        trigger, fix = (lesson.headline, lesson.fix) if for_person else ("", "")
+        yield Item("held", lesson.id, trigger, reason, [], command, fix)
+
+
+def _harmful(store: Store) -> Iterator[Item]:
+    suspects = f"WHERE {TESTABLE} AND id IN (SELECT id FROM effects WHERE own < 0) ORDER BY effect"
+    for lesson in (entry.lesson for entry in catalog.select(store.index, suspects)):
+        contrast = evidence(store.index, lesson.id).ended_well
+        if verdict(*contrast.interval()) == "hurts":
+            rates = f"{contrast.shown.mean:.0%} with it, and {contrast.withheld.mean:.0%} without"
+            yield _retiring("harmful", lesson, f"its failure is fixed or avoided in {rates}")
+
+
+def _contradictory(profiles: list[Profile]) -> Iterator[Item]:
+    for pair in topics.contradictions(profiles):
+        lessons = (profile.lesson for profile in pair)
+        weaker, stronger = sorted(lessons, key=_standing)
+        reason = f"it is at odds with {stronger.id}, which is a rule, better proven or newer"
+        yield _retiring("contradictory", weaker, reason, [stronger.id])
+
+
+def _stale(store: Store, examined: list[Lesson]) -> Iterator[Item]:
+    refuted = catalog.select(
+        store.index,
+        """WHERE active AND id IN (SELECT lesson FROM trials WHERE NOT worked
+                                   GROUP BY lesson HAVING count(*) >= ?)""",
+        MAX_REFUTATIONS,
+    )
+    for lesson in {each.id: each for each in (*(e.lesson for e in refuted), *examined)}.values():
+        if reason := staleness(store.project.root, lesson):
+            yield _retiring("stale", lesson, reason)
+
+
+def _duplicate(profiles: list[Profile]) -> Iterator[Item]:
+    for group in (group for topic in topics.topics(profiles) for group in topics.duplicates(topic)):
+        ids = [profile.lesson.id for profile in group]
+        reason = f"it says the same as {', '.join(ids[1:4])}{' and more' * (len(ids) > 4)}"
+        command = shlex.join(["aurora", "curate", "--apply", *ids])
+        yield Item("duplicate", ids[0], group[0].lesson.headline, reason, ids[1:], command)
+
+
+def _idle(store: Store) -> Iterator[Item]:
+    for entry in catalog.select(
+        store.index,
+        f"""WHERE {TESTABLE} AND id IN (
+                SELECT id FROM records WHERE surfaced >= ? AND helped + followed + useful = 0
+                UNION SELECT merged FROM merges) ORDER BY surfaced DESC LIMIT ?""",
+        IDLE_SHOWINGS,
+        EXAMINED,
+    ):
+        record = entry.lesson.record
+        credited = record.helped + record.followed + record.useful
+        measured = max(record.effect or 0, record.prevented) >= WORTHWHILE
+        if record.surfaced >= IDLE_SHOWINGS and not (credited or measured):
+            reason = f"shown {count(record.surfaced, 'time')}, and never followed or credited"
+            yield _retiring("no-return", entry.lesson, reason)
+
+
+def _standing(lesson: Lesson) -> tuple[bool, float, int]:
+    return lesson.kind == "constraint", lesson.record.multiplier, lesson.time
+
+
+def _retiring(
+    problem: Problem, lesson: Lesson, reason: str, others: list[str] | None = None
+) -> Item:
+    command = shlex.join(["aurora", "retire", lesson.id, "--reason", problem])
+    return Item(problem, lesson.id, lesson.headline, reason, others or [], command)

@@ -1,0 +1,1 @@
+"""`effect`: the holdout, its trials and their statistics."""

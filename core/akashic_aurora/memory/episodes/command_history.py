@@ -1,0 +1,158 @@
+"""The projection of how each command has fared across sessions, which is what arms a guard."""
+
+from __future__ import annotations
+
+import zlib
+
+from akashic_aurora.shell.steps import (
+    INSPECTORS,
+    INTERPRETERS,
+    blamed,
+    essential,
+    hides_status,
+    is_placeholder,
+    parse,
+)
+from akashic_aurora.store.actions import FAILED, OK, UNKNOWN
+from akashic_aurora.store.index import Projection
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from typing import Any
+
+    from akashic_aurora.shell.steps import Step
+    from akashic_aurora.store.events import Event
+    from akashic_aurora.store.index import Index
+
+MAX_STEPS = 12
+
+
+class History:
+    """One session's runs, by shape. Live outcomes and mined transcripts both reduce to this."""
+
+    def __init__(self) -> None:
+        # (shape, signature) to the latest time and the error's chief line.
+        self.failures: dict[tuple[int, int], tuple[int, str]] = {}
+        self.successes: dict[int, int] = {}
+
+    def add(self, outcome: dict[str, Any], time: int) -> None:
+        command, status = outcome.get("command"), outcome["status"]
+        folder = outcome.get("folder", "")
+        if command and status == FAILED:
+            self._failure(command, folder, outcome.get("error", ""), time)
+        # Behind a pipe, output with no sign of failure is reason enough to stop guarding.
+        elif command and (status == OK or (status == UNKNOWN and hides_status(command))):
+            self.successes.update(dict.fromkeys(shapes(command, folder), time))
+
+    def dump(self) -> dict[str, Any]:
+        return {
+            "failures": [[*key, *value] for key, value in self.failures.items()],
+            "successes": [*self.successes.items()],
+        }
+
+    def _failure(self, command: str, folder: str, error: str, time: int) -> None:
+        from akashic_aurora.memory.analysis.symptoms import chief, is_about_code, symptoms
+
+        found, step = symptoms(error), blamed(command, error)
+        symptom = chief(found)
+        if step and is_about_code(error, found):
+            # It got as far as testing the code, which says nothing of the code that it meets next.
+            self.successes.update(dict.fromkeys(_shapes(folder, step), time))
+        elif step and symptom:
+            exact, general = _shapes(folder, step)
+            files = filter(is_placeholder, step.operands)
+            about_a_file = any(file.rpartition("/")[2] in symptom.line for file in files)
+            key = exact if about_a_file else general, _digest(symptom.keys[0])
+            self.failures[key] = time, symptom.line
+
+
+def shapes(command: str, folder: str) -> list[int]:
+    """Each working step as typed, and again without its files."""
+    work = essential(command)
+    steps = [step for step in parse(command)[:MAX_STEPS] if step in work or step.flags]
+    return list({shape for step in steps for shape in _shapes(folder, step)})
+
+
+def repeats(index: Index, command: str, folder: str) -> list[tuple[int, str]]:
+    """For each way that a command is still failing, the number of sessions and the error.
+
+    Sessions are counted since it last worked at the first try, and only while its latest run is
+    a failure.
+    """
+    wanted = shapes(command, folder)
+    return index.rows(
+        f"""SELECT count(*), error FROM failures LEFT JOIN successes USING (shape)
+            WHERE shape IN ({",".join("?" * len(wanted))}) AND failed > coalesce(first_try, 0)
+            GROUP BY shape, signature HAVING max(failed) > coalesce(succeeded, 0)""",
+        *wanted,
+    )
+
+
+def has_failed(index: Index, command: str, folder: str) -> bool:
+    """Whether any step of a command is on record as having failed."""
+    query = "SELECT 1 FROM failures WHERE shape = ? LIMIT 1"
+    return any(index.rows(query, shape) for shape in shapes(command, folder))
+
+
+def succeeded_since(index: Index, command: str, folder: str, time: int) -> bool:
+    """Whether every working step of a command has succeeded after `time`."""
+    query = "SELECT 1 FROM successes WHERE shape = ? AND succeeded > ?"
+    return all(index.rows(query, _shapes(folder, step)[1], time) for step in essential(command))
+
+
+def _shapes(folder: str, step: Step) -> tuple[int, int]:
+    literal = step.program in INSPECTORS or step.program in INTERPRETERS
+    launcher = step.words[: len(step.words) - len(step.args)]
+    args = [arg for arg in step.args if literal or arg[:1] == "-" or not is_placeholder(arg)]
+    general = " ".join([folder, *step.variables, *launcher, *args])
+    return _digest(f"{folder} {step.text}"), _digest(general)
+
+
+def _digest(text: str) -> int:
+    data = text.encode(errors="replace")
+    # 52 bits survive any JSON reader.
+    return zlib.crc32(data) << 20 | zlib.adler32(data) % (1 << 20)
+
+
+def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
+    live: dict[str, History] = {}
+    for event in events:
+        if event.kind == "outcome":
+            live.setdefault(event.data["session"], History()).add(event.data, event.time)
+        else:
+            _store(db, event.data["session"], event.data)
+    for session, history in live.items():
+        _store(db, session, history.dump())
+
+
+def _store(db: sqlite3.Connection, session: str, history: dict[str, Any]) -> None:
+    db.executemany(
+        """INSERT INTO failures VALUES (?, ?, ?, ?, ?) ON CONFLICT (shape, signature, session)
+           DO UPDATE SET failed = max(failed, excluded.failed)""",
+        [(session, *failure) for failure in history["failures"]],
+    )
+    db.executemany(
+        """INSERT INTO successes SELECT :shape, :time, :time * NOT EXISTS (
+               SELECT 1 FROM failures WHERE shape = :shape AND session = :session)
+           WHERE true ON CONFLICT (shape) DO UPDATE SET
+               succeeded = max(succeeded, excluded.succeeded),
+               first_try = max(first_try, excluded.first_try)""",
+        [
+            {"shape": shape, "time": time, "session": session}
+            for shape, time in history["successes"]
+        ],
+    )
+
+
+RUNS = Projection(
+    "runs",
+    version=1,
+    kinds=["outcome", "transcript"],
+    tables={
+        "failures": """(session TEXT, shape INT, signature INT, failed INT, error TEXT,
+                        PRIMARY KEY (shape, signature, session)) WITHOUT ROWID""",
+        "successes": "(shape INTEGER PRIMARY KEY, succeeded INT, first_try INT)",
+    },
+    fold=_fold,
+)

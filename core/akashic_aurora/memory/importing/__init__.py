@@ -1,0 +1,1 @@
+"""`import`: lessons from JSON, YAML and Markdown files."""

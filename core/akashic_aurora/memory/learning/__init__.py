@@ -1,0 +1,1 @@
+"""Capture, credit and `mine`: lessons from what agents did."""

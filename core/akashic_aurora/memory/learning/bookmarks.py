@@ -1,0 +1,35 @@
+"""The projection of how far each transcript has been mined."""
+
+from __future__ import annotations
+
+import sqlite3
+from typing import NamedTuple
+
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.index import Index, Projection
+
+
+class Bookmark(NamedTuple):
+    """`head` identifies the file's start. It was read to `end`, and is read again from `resume`."""
+
+    head: int = 0
+    end: int = 0
+    resume: int = 0
+
+
+def bookmarks(index: Index) -> dict[str, Bookmark]:
+    return {file: Bookmark(*rest) for file, *rest in index.rows("SELECT * FROM bookmarks")}
+
+
+def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
+    rows = [(event.data["file"], *event.data["bookmark"]) for event in events]
+    db.executemany("REPLACE INTO bookmarks VALUES (?, ?, ?, ?)", rows)
+
+
+BOOKMARKS = Projection(
+    "bookmarks",
+    version=1,
+    kinds=["transcript"],
+    tables={"bookmarks": "(file TEXT PRIMARY KEY, head INT, size INT, resume INT)"},
+    fold=_fold,
+)

@@ -1,0 +1,116 @@
+"""Verdicts: how each episode ended, which lessons that credits, and which it teaches."""
+
+from __future__ import annotations
+
+from akashic_aurora.memory.analysis.symptoms import chief, symptoms
+from akashic_aurora.memory.episodes import actors
+from akashic_aurora.memory.episodes.state import EXPIRED, EXPIRY, OPEN, RECOVERED
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.recall.following import follows
+from akashic_aurora.store.actions import SHELL
+from akashic_aurora.util import clock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.memory.episodes.state import Actor, Call, Episode
+    from akashic_aurora.store.events import Event
+    from akashic_aurora.store.settings import Settings
+    from akashic_aurora.store.store import Store
+
+_REPLACING = (" instead", " rather ", " in place of ")
+_PREPARING = ("first", "before", "then", "after", "retry", "again")
+
+
+def settle(store: Store, settings: Settings, actor: Actor) -> list[Event]:
+    """The events that close the actor's finished episodes. Call it between model replies."""
+    actor.expire(clock.now())
+    events = []
+    for episode in list(actor.episodes):
+        entries = (catalog.get(store.index, each.lesson) for each in episode.deliveries)
+        fixes = {entry.lesson.id: entry.lesson.fix for entry in entries if entry}
+        # Only one arm is told of another command, so in a trial the target may yet fail again.
+        undecided = episode.state == EXPIRED or (
+            episode.state == OPEN and not episode.trial["holdout"]
+        )
+        if undecided and (step := _replacement(actor, episode, fixes)):
+            episode.state, episode.success = RECOVERED, step
+        if episode.state == OPEN:
+            continue
+        # The id is the episode's, so an episode that two processes settle counts once.
+        verdict = store.event("verdict", _judge(actor, episode, fixes), id=f"v{episode.id}")
+        # Doing as one was told teaches nothing new.
+        heeded = verdict.data["followed"] and not verdict.data["refuted"]
+        if settings.capture and not heeded and (episode.success or episode.failures > 1):
+            from akashic_aurora.memory.learning.capture import findings, sightings
+
+            read = verdict.data["lessons"]
+            told = "".join(f"{fixes.get(lesson, '')} (source: {lesson})" for lesson in read)
+            events += sightings(store, actor.session, [*findings(actor, episode)], told)
+        actor.apply(verdict)
+        events.append(verdict)
+    return events
+
+
+def settle_idle(store: Store, settings: Settings) -> None:
+    """Settle the finished episodes that no hook is about to."""
+    idle = clock.now() - EXPIRY
+    waiting = [a for a in actors.with_episodes(store.index) if not a.batched or a.time < idle]
+    store.commit(*(event for actor in waiting for event in settle(store, settings, actor)))
+
+
+def _judge(actor: Actor, episode: Episode, fixes: dict[str, str]) -> dict[str, object]:
+    success, failed = episode.success, episode.latest.command
+    calls = [*actor.steps, *episode.trail[1:]]
+    calls = [call for call in calls if not success or call.number <= success.number]
+    # One showing earns one credit, however many episodes it was there for.
+    shown = [each for each in episode.deliveries if each.shown]
+    live = [each for each in shown if actor.shown.get(each.lesson, True)]
+    followed = {
+        each.lesson: min(numbers)
+        for each in live
+        if (
+            numbers := [
+                call.number
+                for call in calls
+                if each.preceded(call) and follows(call, fixes.get(each.lesson, ""), failed)
+            ]
+        )
+    }
+    return {
+        **actor.identity,
+        **episode.trial,
+        "episode": episode.id,
+        "recovered": success is not None,
+        "failures": episode.failures,
+        "calls": (success.number if success else actor.calls) - episode.start,
+        "lessons": [each.lesson for each in shown],
+        "helped": [each.lesson for each in live if success and each.preceded(success)],
+        "missed": [each.lesson for each in live if not success],
+        "followed": [*followed],
+        "refuted": [lesson for lesson, number in followed.items() if _came_back(episode, number)],
+    }
+
+
+def _came_back(episode: Episode, fixed_at: int) -> bool:
+    """Whether the error from before a step was the last one seen after it too."""
+    before = [call for call in episode.trail if call.number < fixed_at]
+    if not before or episode.latest.number < fixed_at:
+        return False
+    old, new = (chief(symptoms(call.detail)) for call in (before[-1], episode.latest))
+    return (old and old.keys[0]) == (new and new.keys[0])
+
+
+def _replacement(actor: Actor, episode: Episode, fixes: dict[str, str]) -> Call | None:
+    """A successful run of the command that a lesson advised in place of the failing one.
+
+    A withheld lesson counts too, or recovery would be easier to reach in one arm than in the other.
+    """
+    for delivery in episode.deliveries:
+        fix = fixes.get(delivery.lesson, "")
+        prose = " ".join(fix.lower().split("`")[::2])
+        if any(word in prose for word in _REPLACING) and not any(w in prose for w in _PREPARING):
+            for step in actor.steps:
+                later = step.number > episode.latest.number and delivery.preceded(step)
+                if later and step.tool == SHELL and follows(step, fix, episode.latest.command):
+                    return step
+    return None

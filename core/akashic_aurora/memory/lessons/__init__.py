@@ -1,0 +1,1 @@
+"""Lessons as they are stored: their fields, their catalog and their counts."""

@@ -1,0 +1,181 @@
+"""The projection that holds the current version of each lesson, and an inverted index of them."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+
+from akashic_aurora.memory.lessons.lesson import DECISION, MODEL, Lesson, Record
+from akashic_aurora.store.index import Projection
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from collections.abc import Iterable
+
+    from akashic_aurora.store.events import Event
+    from akashic_aurora.store.index import Index
+
+POSTING_BYTES = 4
+# Enough to find a lesson by any rare term; common terms stop being read once it is spent.
+POSTINGS_BUDGET = 1_200
+KEY_BOOST = 3
+# For a row of `lessons`: a merge that was not undone, and that came after it was written.
+REPLACEMENT = """(SELECT merged FROM merges WHERE member = lessons.id
+                  AND (lessons.mined OR at >= lessons.time)
+                  AND at > coalesce((SELECT undone FROM endings WHERE id = merged), 0))"""
+# For a row of `lessons`: `accepted`, `held` and `is_binding`, as Lesson has them.
+_ACCEPTED = "EXISTS (SELECT 1 FROM acceptances WHERE lesson = lessons.id AND wording = digest)"
+HELD = f"(risk != '' AND NOT {_ACCEPTED})"
+BINDING = f"""(digest != '' AND json_extract(fields, '$.guard') IS 1 AND ({_ACCEPTED}
+               OR (coalesce(json_extract(fields, '$.origin'), '') = ''
+                   AND json_extract(fields, '$.writer') IS NOT '{MODEL}')))"""
+# The marks of one lesson, and of all that were merged into it.
+MARKS = """WITH RECURSIVE family(id) AS
+               (VALUES (?) UNION SELECT member FROM merges, family WHERE merged = id)
+           SELECT what, mark FROM family JOIN marks ON lesson = id"""
+
+
+class Entry:
+    """A lesson as the catalog has it. `event` is the id of the event that wrote this version."""
+
+    __slots__ = ("active", "cues", "event", "lesson", "mined")
+
+    def __init__(self, lesson: Lesson, cues: str, event: str, active: bool, mined: bool) -> None:
+        self.lesson = lesson
+        self.cues = cues
+        self.event = event
+        self.active = active
+        self.mined = mined
+
+
+def select(index: Index, clause: str, *arguments: object) -> list[Entry]:
+    """The entries that an SQL clause picks, each with its track record."""
+    rows = index.rows(
+        f"""SELECT fields, time, cues, event, active, mined, {_ACCEPTED}, risk, sighted,
+                   (SELECT count(*) FROM trials WHERE lesson = id AND NOT worked AND at > max(
+                       iif(mined, 0, time),
+                       (SELECT coalesce(max(at), 0) FROM trials WHERE lesson = id AND worked))),
+                   surfaced, followed, helped, missed, useful, noise,
+                   trust * own + (1 - trust) * (SELECT own FROM effects WHERE id = '') AS effect,
+                   coalesce(prevented, 0)
+            FROM lessons LEFT JOIN records USING (id) LEFT JOIN effects USING (id) {clause}""",
+        *arguments,
+    )
+    entries = [
+        Entry(
+            Lesson(json.loads(row[0]), row[1], Record(row[8:-2], *row[-2:]), *row[6:8]), *row[2:6]
+        )
+        for row in rows
+    ]
+    for merged in (entry.lesson for entry in entries if entry.lesson.merges):
+        counts = f"SELECT what, count(DISTINCT mark) FROM ({MARKS}) GROUP BY what"
+        for what, number in index.rows(counts, merged.id):
+            setattr(merged.record, what, number)
+    return entries
+
+
+def get(index: Index, lesson_id: str) -> Entry | None:
+    """A lesson by id, whether active or retired."""
+    return next(iter(select(index, "WHERE id = ?", lesson_id)), None)
+
+
+def merged_into(index: Index, lesson_id: str) -> str:
+    """The id of the merged lesson that now stands for this one, or ""."""
+    rows = index.rows(f"SELECT {REPLACEMENT} FROM lessons WHERE id = ?", lesson_id)
+    return (rows and rows[0][0]) or ""
+
+
+def named(index: Index, id_or_name: str) -> Entry | None:
+    """A lesson by id, or else by the name that it was learnt under."""
+    by_name = "WHERE json_extract(fields, '$.name') = ? COLLATE NOCASE ORDER BY active DESC"
+    return get(index, id_or_name) or next(iter(select(index, by_name, id_or_name)), None)
+
+
+def candidates(
+    index: Index,
+    keys: Iterable[str],
+    words: Iterable[str],
+    limit: int,
+    budget: int = POSTINGS_BUDGET,
+) -> list[tuple[Entry, float]]:
+    """The active lessons that share the most with a query: exact keys first, rare words next."""
+    boosts = dict.fromkeys(sorted(words)[:500], 1) | dict.fromkeys(sorted(keys)[:400], KEY_BOOST)
+    sizes = index.rows(
+        f"SELECT term, length(lessons) FROM postings WHERE term IN ({_slots(boosts)})", *boosts
+    )
+    scores: dict[int, float] = defaultdict(float)
+    common = 8 * budget * POSTING_BYTES
+    for term, size in sorted(sizes, key=lambda row: (row[1] / boosts[row[0]] ** 2, row[0])):
+        # A term that thousands share adds nothing to what rarer ones found, and is slow to read.
+        if budget <= 0 or (scores and size > common):
+            continue
+        # No term may spend the whole budget, and what is read of a long list is its newest part.
+        wanted = POSTING_BYTES * max(budget // 2, 50)
+        rarity = boosts[term] / (size // POSTING_BYTES).bit_length() if size else 0
+        query = "SELECT substr(lessons, ?) FROM postings WHERE term = ?"
+        for (posted,) in index.rows(query, -wanted, term) if size else ():
+            numbers = memoryview(posted).cast("I")
+            budget -= len(numbers)
+            for number in numbers:
+                scores[number] += rarity
+    best = sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)[:limit]
+    found = (
+        select(index, f"WHERE number IN ({_slots(best)}) ORDER BY number", *best) if best else []
+    )
+    scored = zip(found, map(scores.__getitem__, sorted(best)), strict=False)
+    return sorted(scored, key=lambda pair: -pair[1])
+
+
+def held(index: Index) -> list[Lesson]:
+    """The active lessons that wait for a person, newest first."""
+    return [entry.lesson for entry in select(index, f"WHERE {HELD} AND active ORDER BY time DESC")]
+
+
+def sizes(index: Index) -> tuple[int, int]:
+    """How many lessons, and how many notes, are active."""
+    by_kind = dict(index.rows("SELECT kind, count(*) FROM lessons WHERE active GROUP BY kind"))
+    notes = by_kind.pop(DECISION, 0)
+    return sum(by_kind.values()), notes
+
+
+def label_key(label: str) -> str:
+    """The index term of a tag or a task id."""
+    return f"label:{label.casefold()}"
+
+
+def _slots(values: Iterable[object]) -> str:
+    return ",".join("?" for _ in values)
+
+
+def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
+    # Most hooks meet no new lesson, and need not load the code that analyses one.
+    from akashic_aurora.memory.lessons.catalog_fold import fold
+
+    fold(db, events)
+
+
+CATALOG = Projection(
+    "catalog",
+    version=3,
+    kinds=["lesson", "sighting", "retire", "withdraw", "forget", "accept"],
+    tables={
+        "lessons": """(number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, kind TEXT,
+                       time INT, event TEXT, active INT, mined INT, fields TEXT, cues TEXT,
+                       digest TEXT, risk TEXT)""",
+        "acceptances": "(lesson TEXT, wording TEXT, PRIMARY KEY (lesson, wording)) WITHOUT ROWID",
+        "endings": "(id TEXT PRIMARY KEY, time INT, forgotten INT, undone INT)",
+        "merges": "(member TEXT, merged TEXT, at INT, PRIMARY KEY (member, merged))",
+        "sightings": """(event TEXT PRIMARY KEY, lesson TEXT, session TEXT, seen INT, remedy TEXT,
+                         fields TEXT, risky INT)""",
+        # One row per term, holding the numbers of its active lessons, oldest first.
+        "postings": "(term TEXT PRIMARY KEY, lessons BLOB)",
+    },
+    indexes=[
+        "lessons_by_kind ON lessons (kind, active, time)",
+        "risky_lessons ON lessons (time) WHERE risk != ''",
+        "merges_into ON merges (merged)",
+        "sightings_of ON sightings (lesson, session)",
+    ],
+    fold=_fold,
+)

@@ -1,0 +1,174 @@
+"""Folding events into the catalog. The latest (time, id) wins, so their order is immaterial."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections import defaultdict
+
+from akashic_aurora.memory.analysis.words import terms
+from akashic_aurora.memory.lessons import stances
+from akashic_aurora.memory.lessons.catalog import POSTING_BYTES, REPLACEMENT, label_key
+from akashic_aurora.memory.lessons.cues import Cues
+from akashic_aurora.memory.lessons.lesson import Lesson
+from akashic_aurora.store.events import compact_json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
+    from akashic_aurora.store.events import Event
+
+# A mined lesson reads as its best sighting: one that spells its fix out, that is not risky, with
+# the fix that has been verified in the most sessions, and among those our own, and the latest.
+_BEST_SIGHTING = """
+    SELECT event, fields, (SELECT max(seen) FROM sightings WHERE lesson = :id)
+    FROM sightings JOIN (SELECT remedy, count(DISTINCT session) AS votes FROM sightings
+                         WHERE lesson = :id GROUP BY remedy) USING (remedy)
+    WHERE lesson = :id
+    ORDER BY remedy != '' DESC, risky, votes DESC,
+             coalesce(json_extract(fields, '$.origin'), '') != '', seen DESC, event LIMIT 1"""
+
+
+def fold(db: sqlite3.Connection, events: list[Event]) -> None:
+    folder = _Folder(db)
+    sighted = set()
+    for event in events:
+        if event.kind == "lesson":
+            folder.write(Lesson(event.data, event.time), event.id, mined=False)
+        elif event.kind == "sighting":
+            sighted.add(folder.sight(event))
+        elif event.kind == "accept":
+            db.execute("INSERT OR IGNORE INTO acceptances VALUES (:lesson, :digest)", event.data)
+        else:
+            folder.end(event)
+    for lesson_id in sorted(sighted):
+        event_id, fields, seen = db.execute(_BEST_SIGHTING, {"id": lesson_id}).fetchone()
+        folder.write(Lesson(json.loads(fields), seen), event_id, mined=True)
+    folder.flush()
+
+
+class _Folder:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        self.added: dict[str, list[bytes]] = defaultdict(list)
+        self.removed: dict[str, list[int]] = defaultdict(list)
+
+    def write(self, lesson: Lesson, event_id: str, *, mined: bool) -> None:
+        """What somebody wrote replaces what was mined, and no sighting undoes a retirement."""
+        self._supersede(lesson)
+        time, known, was_mined, ended, is_member = self.db.execute(
+            """SELECT lessons.time, event, mined, endings.time, ?1 IN (SELECT member FROM merges)
+               FROM (SELECT ?1 AS id) LEFT JOIN lessons USING (id) LEFT JOIN endings USING (id)""",
+            [lesson.id],
+        ).fetchone()
+        if known:
+            if not was_mined and (mined or (time, known) >= (lesson.time, event_id)):
+                return
+            self._unpost(lesson.id)
+        active = ended is None or (not mined and ended < lesson.time)
+        cues = Cues.of(lesson)
+        row = (lesson.id, lesson.kind, lesson.time, event_id, active, mined)
+        risk = _risk(lesson)
+        digest = lesson.digest if lesson.origin or risk or lesson.guard else ""
+        number = self.db.execute(
+            "REPLACE INTO lessons VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (*row, compact_json(lesson.fields), cues.dump(), digest, risk),
+        ).lastrowid
+        if active and number:
+            self._post(number, lesson, cues)
+        if is_member:
+            self._review(lesson.id)
+
+    def sight(self, event: Event) -> str:
+        fields = dict(event.data)
+        evidence = [fields.pop(name) for name in ("session", "seen", "remedy")]
+        del fields["calls"]
+        row = (event.id, fields["id"], *evidence, compact_json(fields), bool(_risk(Lesson(fields))))
+        self.db.execute("INSERT OR IGNORE INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        return str(fields["id"])
+
+    def end(self, event: Event) -> None:
+        """Retire, withdraw or forget. Each ends the versions before it, and no later one."""
+        lesson_id = event.data["id"]
+        undone = event.time if event.data.get("undo") else 0
+        self.db.execute(
+            """INSERT INTO endings VALUES (?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+               SET time = max(time, excluded.time), forgotten = forgotten | excluded.forgotten,
+                   undone = max(undone, excluded.undone)""",
+            (lesson_id, event.time, event.kind == "forget", undone),
+        )
+        members = "SELECT member FROM merges WHERE merged = ?"
+        for (each,) in [(lesson_id,), *(self.db.execute(members, [lesson_id]) if undone else ())]:
+            self._review(each)
+
+    def flush(self) -> None:
+        self.db.executemany(
+            """INSERT INTO postings VALUES (?, ?) ON CONFLICT (term) DO UPDATE
+               SET lessons = CAST(lessons || excluded.lessons AS BLOB)""",
+            ((term, b"".join(self.added[term])) for term in sorted(self.added)),
+        )
+        for term, gone in self.removed.items():
+            query = "SELECT lessons FROM postings WHERE term = ?"
+            for (posted,) in self.db.execute(query, [term]).fetchall():
+                for number in gone:
+                    posted = _without(posted, _pack(number))
+                self.db.execute("REPLACE INTO postings VALUES (?, ?)", (term, posted))
+
+    def _supersede(self, merged: Lesson) -> None:
+        for member in merged.merges:
+            self.db.execute(
+                """INSERT INTO merges VALUES (?, ?, ?)
+                   ON CONFLICT DO UPDATE SET at = max(at, excluded.at)""",
+                (member, merged.id, merged.time),
+            )
+            self._review(member)
+
+    def _review(self, lesson_id: str) -> None:
+        """Make a lesson active or not, as its endings and merges now have it."""
+        for number, fields, cues, was_active, active in self.db.execute(
+            f"""SELECT number, fields, cues, active, {REPLACEMENT} IS NULL
+                       AND (endings.time IS NULL OR (NOT mined AND endings.time < lessons.time))
+                FROM lessons LEFT JOIN endings USING (id) WHERE id = ?""",
+            [lesson_id],
+        ).fetchall():
+            if active and not was_active:
+                self._post(number, Lesson(json.loads(fields)), Cues.load(cues))
+            elif not active:
+                self._unpost(lesson_id)
+            self.db.execute("UPDATE lessons SET active = ? WHERE id = ?", (active, lesson_id))
+
+    def _post(self, number: int, lesson: Lesson, cues: Cues) -> None:
+        posting = _pack(number)
+        for term in _index_terms(lesson, cues):
+            self.added[term].append(posting)
+
+    def _unpost(self, lesson_id: str) -> None:
+        query = "SELECT number, fields, cues FROM lessons WHERE id = ? AND active"
+        for number, fields, cues in self.db.execute(query, [lesson_id]).fetchall():
+            for term in _index_terms(Lesson(json.loads(fields)), Cues.load(cues)):
+                self.removed[term].append(number)
+
+
+def _risk(lesson: Lesson) -> str:
+    if lesson.is_own_word:
+        return ""
+    from akashic_aurora.memory.lessons.risky_fixes import risk
+
+    return risk(lesson)
+
+
+def _index_terms(lesson: Lesson, cues: Cues) -> set[str]:
+    labels = map(label_key, filter(None, (lesson.task, *lesson.tags)))
+    return terms(lesson.text).union(cues.keys(), labels, stances.keys(lesson))
+
+
+def _pack(number: int) -> bytes:
+    return number.to_bytes(POSTING_BYTES, sys.byteorder)
+
+
+def _without(posted: bytes, posting: bytes) -> bytes:
+    at = posted.find(posting)
+    while at > 0 and at % POSTING_BYTES:  # the same bytes can straddle two postings
+        at = posted.find(posting, at + 1)
+    return posted if at < 0 else posted[:at] + posted[at + POSTING_BYTES :]

@@ -1,0 +1,100 @@
+"""The projection that counts deliveries, credit and votes.
+
+Each thing counted leaves a *mark*, which is the same in every store. So it counts once, whether it
+comes as its own event, as `evidence` from a shared file, or both.
+"""
+
+from __future__ import annotations
+
+import zlib
+from collections import defaultdict
+
+from akashic_aurora.store.index import Projection
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
+    from akashic_aurora.store.events import Event
+    from akashic_aurora.store.index import Index
+
+COLUMNS = ("surfaced", "followed", "helped", "missed", "useful", "noise")
+_COUNTS = ", ".join(f"{column} INT DEFAULT 0" for column in COLUMNS)
+TOTALS = (*COLUMNS, "characters", "episodes", "recovered")
+SIGHTINGS = "sightings"
+MARKED = (SIGHTINGS, *COLUMNS)
+
+
+def totals(index: Index) -> dict[str, int]:
+    return dict.fromkeys(TOTALS, 0) | dict(index.rows("SELECT name, value FROM totals"))
+
+
+def _marks(event: Event) -> list[tuple[str, str, str]]:
+    """What an event says of lessons, as (lesson, what, mark)."""
+    data = event.data
+    if event.kind == "evidence":
+        return [(data["lesson"], what, mark) for what in MARKED for mark in data.get(what, ())]
+    if event.kind == "sighting":
+        # One for each session, whose id has no place in a shared file.
+        session = data["session"].encode(errors="replace")
+        mark = f"{zlib.crc32(session):08x}{zlib.crc32(session[::-1]):08x}"
+        return [(data["id"], SIGHTINGS, mark)]
+    if event.kind == "impression":
+        return [(lesson, "surfaced", event.id) for lesson in data["lessons"]]
+    if event.kind == "vote":
+        return [(data["lesson"], "useful" if data["useful"] else "noise", event.id)]
+    judged = ("followed", "helped", "missed")
+    return [(lesson, what, event.id) for what in judged for lesson in data[what]]
+
+
+def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
+    counts: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+    overall: dict[str, int] = defaultdict(int)
+    trials: list[tuple[str, int, bool]] = []
+    for event in events:
+        for lesson, what, mark in _marks(event):
+            added = db.execute("INSERT OR IGNORE INTO marks VALUES (?, ?, ?)", (lesson, what, mark))
+            counts[what][lesson] += added.rowcount
+            if what in TOTALS and not event.data.get("other_project"):
+                overall[what] += added.rowcount
+        # Two processes may settle one episode, and a replica may send an event twice.
+        if not db.execute("INSERT OR IGNORE INTO counted VALUES (?)", [event.id]).rowcount:
+            continue
+        data = event.data
+        if event.kind == "impression":
+            overall["characters"] += data["chars"]
+        elif event.kind == "verdict":
+            tried = dict.fromkeys(data["helped"], True) | dict.fromkeys(data["refuted"], False)
+            trials += [(lesson, event.time, worked) for lesson, worked in tried.items()]
+            overall["episodes"] += 1
+            overall["recovered"] += int(data["recovered"])
+    db.executemany("INSERT INTO trials VALUES (?, ?, ?)", trials)
+    for what, by_lesson in counts.items():
+        column = "sighted" if what == SIGHTINGS else what
+        db.executemany(
+            f"""INSERT INTO records (id, {column}) VALUES (?, ?)
+                ON CONFLICT (id) DO UPDATE SET {column} = {column} + excluded.{column}""",
+            by_lesson.items(),
+        )
+    db.executemany(
+        """INSERT INTO totals VALUES (?, ?)
+           ON CONFLICT (name) DO UPDATE SET value = value + excluded.value""",
+        overall.items(),
+    )
+
+
+COUNTERS = Projection(
+    "counters",
+    version=2,
+    kinds=["impression", "verdict", "vote", "sighting", "evidence"],
+    tables={
+        "records": f"(id TEXT PRIMARY KEY, {_COUNTS}, sighted INT DEFAULT 0) WITHOUT ROWID",
+        "marks": """(lesson TEXT, what TEXT, mark TEXT,
+                     PRIMARY KEY (lesson, what, mark)) WITHOUT ROWID""",
+        "totals": "(name TEXT PRIMARY KEY, value INT) WITHOUT ROWID",
+        "trials": "(lesson TEXT, at INT, worked INT)",
+        "counted": "(event TEXT PRIMARY KEY) WITHOUT ROWID",
+    },
+    indexes=["trials_of ON trials (lesson, worked, at)"],
+    fold=_fold,
+)

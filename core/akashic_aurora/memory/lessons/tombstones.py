@@ -1,0 +1,33 @@
+"""What has been forgotten, so that no copy of it comes back by a sync or a restore."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from akashic_aurora.store.events import Event
+
+# Events that are versions of one thing, which `data["id"]` names.
+VERSIONS = ("lesson", "sighting", "task", "fact")
+
+
+class Tombstones:
+    """Made from any events, of which the `forget` ones count."""
+
+    def __init__(self, events: Iterable[Event] = ()) -> None:
+        self.events: dict[str, Event] = {}
+        self._erased: set[str] = set()
+        self._until: dict[str, int] = {}
+        self.add(events)
+
+    def add(self, events: Iterable[Event]) -> None:
+        for event in (each for each in events if each.kind == "forget"):
+            self.events[event.id] = event
+            self._erased.update(map(str, event.supersedes))
+            if target := str(event.data.get("id", "")):
+                self._until[target] = max(self._until.get(target, 0), event.time)
+
+    def cover(self, event: Event) -> bool:
+        """A version that was written after the forgetting stands."""
+        if event.id in self._erased:
+            return event.kind != "forget"
+        return event.kind in VERSIONS and event.time < self._until.get(str(event.data.get("id")), 0)

@@ -1,0 +1,79 @@
+"""Lessons that were found, and their order. A session's start needs no more of recall than this."""
+
+from __future__ import annotations
+
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons.lesson import CONSTRAINT, DECISION
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.memory.lessons.lesson import Lesson
+    from akashic_aurora.store.index import Index
+    from akashic_aurora.store.store import Store
+
+STALE_FACTOR = 0.3
+MAX_STANDING = 40
+MEANING = "the task's meaning"
+# In a brief, each tier is half the one above, so a record moves a lesson one tier at most.
+TIERS = {
+    "this task": 1.0,
+    "a constraint": 0.5,
+    "these paths": 0.25,
+    "this category": 0.125,
+    "the task's words": 0.0625,
+    MEANING: 0.06,
+    "a decision": 0.03,
+    "the best on record": 0.015,
+}
+
+
+class Match:
+    """A lesson weighed against a query.
+
+    `stale` says why it may no longer hold, and `contradicts` is the id of the lesson that it is
+    shown beside as a counter-lesson.
+    """
+
+    __slots__ = ("contradicts", "lesson", "reason", "relevance", "stale")
+
+    def __init__(self, lesson: Lesson, score: float = 1, reason: str = "") -> None:
+        self.lesson = lesson
+        self.relevance = score
+        self.reason = reason
+        self.stale = ""
+        self.contradicts = ""
+
+    @property
+    def rank(self) -> float:
+        return self.relevance * self.lesson.record.multiplier * (STALE_FACTOR if self.stale else 1)
+
+
+def standing(index: Index) -> list[Match]:
+    """What holds whatever the task is: constraints and decisions."""
+    return ranked(
+        [
+            Match(entry.lesson, TIERS[tier], tier)
+            for kind, tier in ((CONSTRAINT, "a constraint"), (DECISION, "a decision"))
+            for entry in catalog.select(
+                index,
+                f"WHERE kind = ? AND active AND NOT {catalog.HELD} ORDER BY time DESC LIMIT ?",
+                kind,
+                MAX_STANDING,
+            )
+        ]
+    )
+
+
+def dated(store: Store, matches: list[Match]) -> list[Match]:
+    """Ranked, with the stale ones labelled and demoted."""
+    for match in matches:
+        if match.lesson.anchors or match.lesson.record.refuted:
+            from akashic_aurora.memory.lessons.staleness import staleness
+
+            match.stale = staleness(store.project.root, match.lesson)
+    return ranked(matches)
+
+
+def ranked(matches: list[Match]) -> list[Match]:
+    """Best first, and the newer first among equals."""
+    return sorted(matches, key=lambda match: (-round(match.rank, 6), -match.lesson.time))

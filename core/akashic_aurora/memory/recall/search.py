@@ -1,0 +1,103 @@
+"""Finding lessons: for a situation, where silence is the usual answer, or for a search."""
+
+from __future__ import annotations
+
+from akashic_aurora.memory.analysis.words import terms
+from akashic_aurora.memory.episodes import command_history
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons.cues import Cues
+from akashic_aurora.memory.recall.matches import Match, dated, ranked
+from akashic_aurora.memory.recall.relevance import relevance
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.memory.lessons.cues import Situation
+    from akashic_aurora.store.index import Index
+    from akashic_aurora.store.store import Store
+
+CANDIDATES = 24
+SEARCH_BUDGET = 200_000
+# Only the leading lessons can be shown, so only they are searched for a counter-lesson.
+DISPUTABLE = 2
+
+
+def weigh(index: Index, situation: Situation, limit: int = CANDIDATES) -> list[Match]:
+    """The lessons that might apply, best first, whether or not they pass any floor."""
+    matches = []
+    for entry, _ in catalog.candidates(index, situation.keys(), situation.terms, limit):
+        match = Match(entry.lesson, *relevance(entry.lesson, Cues.load(entry.cues), situation))
+        ahead_of_it = entry.lesson.is_derived and situation.command and not situation.failed
+        if (
+            ahead_of_it
+            and match.relevance
+            and not command_history.repeats(index, situation.command, situation.folder)
+        ):
+            match.relevance, match.reason = 0.3, "it was mined, and this command is not failing now"
+        matches.append(match)
+    return ranked(matches)
+
+
+def passing(store: Store, weighed: list[Match], floor: float) -> list[Match]:
+    """The floor tests relevance alone, so no track record lifts a lesson over it."""
+    return dated(store, [m for m in weighed if m.relevance >= floor and not m.lesson.held])
+
+
+def applicable(store: Store, weighed: list[Match], floor: float) -> list[Match]:
+    """The lessons that apply, each followed by its strongest counter-lesson if it has one."""
+    matches = passing(store, weighed, floor)
+    position = 0
+    while position < min(len(matches), DISPUTABLE):
+        if counter := _counter(
+            store, matches[position], matches[position + 1 :], matches[:position]
+        ):
+            matches = [match for match in matches if match is not counter]
+            matches.insert(position + 1, counter)
+            position += 1
+        position += 1
+    return matches
+
+
+def search(store: Store, query: str, limit: int) -> list[Match]:
+    """The lessons that share the most, and the rarest, words with a query. It is never syntax."""
+    found = catalog.candidates(store.index, (), terms(query), min(limit * 4, 900), SEARCH_BUDGET)
+    if found:
+        return [Match(entry.lesson, score / found[0][1], "shares words") for entry, score in found]
+    # Part of a word, punctuation and stop words have no terms, but can still be found as they are.
+    entries = catalog.select(
+        store.index,
+        """WHERE active AND EXISTS (
+               SELECT 1 FROM json_each(fields) WHERE key IN ('trigger', 'tried', 'result', 'fix',
+               'command', 'error') AND instr(lower(value), lower(?))) ORDER BY time DESC LIMIT ?""",
+        query.strip(),
+        limit,
+    )
+    return [Match(entry.lesson, 1, "holds the text") for entry in entries]
+
+
+def _counter(store: Store, match: Match, below: list[Match], above: list[Match]) -> Match | None:
+    """The strongest lesson that warns against what this one advises, or the other way round."""
+    from akashic_aurora.memory.lessons.stances import Stance, advice_keys, bears_on
+
+    stance = Stance(match.lesson)
+    rivals = [
+        other
+        for other in below[:8]
+        if (theirs := Stance(other.lesson)).opposes(stance) or stance.opposes(theirs)
+    ]
+    placed = {each.lesson.id for each in (match, *below, *above)}
+    for entry, _ in catalog.candidates(store.index, advice_keys(stance), (), 8):
+        lesson = entry.lesson
+        if (
+            lesson.id not in placed
+            and not lesson.held
+            and bears_on(lesson, match.lesson)
+            and Stance(lesson).opposes(stance)
+        ):
+            rivals.append(Match(lesson, match.relevance, "it warns against that fix"))
+    if not rivals:
+        return None
+    strongest = dated(store, rivals)[0]
+    if strongest not in below:
+        strongest.relevance = 0  # it is here for the dispute, and can take no credit for a fix
+    strongest.contradicts = match.lesson.id
+    return strongest

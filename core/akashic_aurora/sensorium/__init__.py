@@ -1,0 +1,1 @@
+"""The sensorium: what an agent is told of its own situation."""

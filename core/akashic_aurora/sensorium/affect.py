@@ -1,0 +1,142 @@
+"""Five readings of how work is going, computed from outcomes. No gate reads them."""
+
+from __future__ import annotations
+
+from akashic_aurora.gates import audit
+from akashic_aurora.memory.episodes import actors
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from akashic_aurora.memory.episodes.state import Actor, Cycle
+    from akashic_aurora.store.index import Index
+
+READINGS = ("desperation", "frustration", "confidence", "calm", "pressure")
+HIGH_PRESSURE = 50
+# Pressure must move by more than this from one cycle to the next to be rising or falling.
+STEADY = 5
+_FOR_REJECTED_OUTPUT = (0, 30, 55, 80)
+
+
+class Strain:
+    """What one cycle held. `streak` counts the cycles just before it that ended in a failure."""
+
+    calls = failures = failed_tools = streak = tokens = 0
+    delegations = failed_delegations = 0
+    rejections = modifications = output_rejections = 0
+    recalled = False
+
+    def __init__(self, **counts: int) -> None:
+        vars(self).update(counts)
+
+
+class Affect:
+    """Each reading is from 0 to 100."""
+
+    desperation = frustration = pressure = 0.0
+    confidence = 60.0
+    calm = 75.0
+    trend = "steady"
+
+    def after(self, cycle: Strain) -> Affect:
+        then = Affect()
+        failing = _share(cycle.failures, cycle.calls, 0)
+        setbacks = cycle.failures + cycle.failed_delegations
+        then.desperation = _clamped(
+            20 * min(cycle.failures - cycle.failed_tools, 3)
+            + 15 * min(cycle.rejections, 2)
+            + 10 * min(cycle.streak, 5)
+            + 40 * failing
+            + _FOR_REJECTED_OUTPUT[min(cycle.output_rejections, 3)]
+        )
+        then.frustration = _clamped(
+            50 * failing
+            + 15 * cycle.modifications
+            + 30 * _share(cycle.failed_delegations, cycle.delegations, 0)
+            + 20 * (0.8 if cycle.tokens > 100_000 else 0.4 if cycle.tokens > 50_000 else 0)
+        )
+        attempts = cycle.calls + cycle.delegations
+        then.confidence = _clamped(
+            40 * (0.7 if cycle.recalled else 0.3)
+            + 40 * _share(attempts - setbacks, attempts, 0.7)
+            + 20 * _share(cycle.calls - cycle.failures, cycle.calls, 0.5)
+        )
+        target = max(85 - 15 * setbacks - 20 * cycle.rejections, 10)
+        then.calm = _clamped(0.85 * self.calm + 0.15 * target)
+        then.pressure = _clamped(
+            0.45 * then.desperation
+            + 0.25 * then.frustration
+            + 0.15 * (100 - then.confidence)
+            + 0.15 * (100 - then.calm)
+        )
+        if abs(change := then.pressure - self.pressure) > STEADY:
+            then.trend = "rising" if change > 0 else "falling"
+        return then
+
+    @property
+    def readings(self) -> dict[str, float]:
+        return {name: getattr(self, name) for name in READINGS}
+
+    @property
+    def remark(self) -> str:
+        """What the agent is told, which is nothing unless pressure is high."""
+        if self.pressure < HIGH_PRESSURE:
+            return ""
+        readings = ", ".join(f"{name} {value:.0f}" for name, value in self.readings.items())
+        return f"Affect, of 100: {readings} and {self.trend}"
+
+
+def affect_of(index: Index, agent: str, actor: Actor, tokens: int = 0) -> Affect:
+    """As of an actor's latest cycle in which anything happened. That one used `tokens`."""
+    helpers = [] if actor.subagent else actors.subagents(index, actor.session)
+    affect, strains = Affect(), [*_strains(actor, helpers, _verdicts(index, agent, actor))]
+    for strain in strains:
+        strain.tokens = tokens if strain is strains[-1] else 0
+        affect = affect.after(strain)
+    return affect
+
+
+def _verdicts(index: Index, agent: str, actor: Actor) -> list[dict[str, Any]]:
+    """What the gates stopped. An output has no session, but its source names the runner."""
+    stopped = """WHERE session IN (?1, '') AND time >= ?2 AND verdict != 'accept' AND iif(
+                   gate = 'output', instr(json_extract(data, '$.source'), ?3) = 1, session != '')"""
+    since = max(actor.began, actor.cycles[0].began)
+    found = audit.entries(index, stopped, actor.session, since, f"{agent} on ")
+    return [each for each in found if each.get("subagent", "") == actor.subagent]
+
+
+def _strains(
+    actor: Actor, helpers: list[Actor], verdicts: list[dict[str, Any]]
+) -> Iterator[Strain]:
+    ends, streak = [*(cycle.began for cycle in actor.cycles[1:]), float("inf")], 0
+    for cycle, end in zip(actor.cycles, ends, strict=True):
+        met = [(v["gate"], v["verdict"]) for v in verdicts if cycle.began <= v["time"] < end]
+        back = [each for each in helpers if each.returned and cycle.began <= each.returned < end]
+        if cycle.calls or met or back:
+            yield _strain(cycle, met, back, streak)
+            streak = streak + 1 if cycle.ends_in_failure else 0
+
+
+def _strain(cycle: Cycle, met: list[tuple[str, str]], back: list[Actor], streak: int) -> Strain:
+    return Strain(
+        calls=cycle.calls,
+        failures=cycle.failures,
+        failed_tools=len(cycle.failed_tools),
+        recalled=cycle.recalled,
+        streak=streak,
+        delegations=len(back),
+        failed_delegations=sum(each.cycles[-1].ends_in_failure for each in back),
+        rejections=met.count(("tool", "reject")),
+        modifications=met.count(("tool", "modify")),
+        output_rejections=sum(gate == "output" for gate, _ in met),
+    )
+
+
+def _share(part: int, whole: int, with_none: float) -> float:
+    return part / whole if whole else with_none
+
+
+def _clamped(reading: float) -> float:
+    return round(min(max(reading, 0.0), 100.0), 2)

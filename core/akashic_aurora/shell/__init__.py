@@ -1,0 +1,1 @@
+"""Reading shell commands: one parser, and what is built on it."""

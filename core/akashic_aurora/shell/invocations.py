@@ -1,0 +1,259 @@
+"""The programs that a shell line would run, seen through wrappers, nested shells and `cd`."""
+
+from __future__ import annotations
+
+import os
+from binascii import Error, a2b_base64
+from contextlib import suppress
+from itertools import islice, takewhile
+
+from akashic_aurora.shell.launchers import (
+    KEYWORDS,
+    is_assignment,
+    launched_at,
+    program_name,
+    takes_next,
+)
+from akashic_aurora.shell.parser import (
+    MAX_DEPTH,
+    Command,
+    Lexer,
+    Word,
+    known_values,
+    positional_values,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping, Sequence
+
+SHELLS = frozenset("sh bash zsh dash ksh fish ash".split())
+_SSH_VALUED = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
+FIND_RUNNERS = ("-exec", "-execdir", "-ok", "-okdir")
+# Stands for a folder that cannot be told.
+UNKNOWN = "/$unknown"
+MAX_PATH = 1024
+
+
+class Invocation:
+    """One program with its arguments. `feeds` are those whose output reaches its input."""
+
+    def __init__(self, command: Command, words: Sequence[Word], cwd: str) -> None:
+        self.command = command
+        self.cwd = cwd
+        self.program = _name(words[0]) if words else ""
+        self.args = [*words[1:]]
+        self.feeds: list[Invocation] = []
+        # Those whose output becomes part of an argument, or a file that an argument names.
+        self.inside: list[Invocation] = []
+        # For each argument that stands for another's output, such as `{}` under `find`, that other.
+        # What `xargs` adds at the end is under "".
+        self.sources: dict[str, Invocation] = {}
+        # Whether it runs on another machine.
+        self.is_remote = False
+
+    def has(self, *options: str) -> bool:
+        """Whether any is given, alone, with a value, or a letter among others."""
+        flags = [arg.partition("=")[0] for arg in self._options()]
+        letters = "".join(flag[1:] for flag in flags if flag[1:].isalnum())
+        return any(each in flags or (len(each) == 2 and each[1] in letters) for each in options)
+
+    def operands(self, valued: str = "") -> list[Word]:
+        """The arguments that are neither options nor the values of the options in `valued`."""
+        end, takers = len(self._before_dashes()), valued.split()
+        pairs = zip(["", *self.args[:end]], self.args[:end], strict=False)
+        plain = [arg for before, arg in pairs if arg[:1] != "-" and not takes_next(before, takers)]
+        return plain + self.args[end + 1 :]
+
+    def split(self, valued: str) -> tuple[list[Word], list[Word]]:
+        """The arguments that give the options in `valued` their values, and all the others.
+
+        A value comes after `-o`, `-so` or `--output`, or is joined, as in `-ox` or `--output=x`.
+        """
+        takers, args = valued.split(), iter(self.args)
+        values, others = list[Word](), list[Word]()
+        for arg in args:
+            if arg not in takers and (arg[:2] in takers or arg.partition("=")[0] in takers):
+                values.append(arg)
+            elif takes_next(arg, takers):
+                values += islice(args, 1)
+            else:
+                others.append(arg)
+        return values, others
+
+    def values(self, options: str) -> list[str]:
+        """The values of these options, without the option where the two are joined."""
+        takers = options.split()
+        pairs = zip(["", *self.args], self.args, strict=False)
+        found: list[str] = []
+        for before, arg in pairs:
+            if takes_next(before, takers):
+                found.append(arg)
+            elif arg not in takers and arg.partition("=")[0] in takers:
+                found.append(arg.partition("=")[2])
+            elif arg not in takers and arg[:2] in takers:
+                found.append(arg[2:])
+        return found
+
+    def path(self, word: str) -> str:
+        return "/" + os.path.normpath(os.path.join(self.cwd, word)).replace("\\", "/").lstrip("/")
+
+    def _options(self) -> list[Word]:
+        return [arg for arg in self._before_dashes() if arg.startswith("-")]
+
+    def _before_dashes(self) -> list[Word]:
+        return self.args[: self.args.index(Word("--"))] if "--" in self.args else self.args
+
+
+def invocations(line: str, cwd: str, values: Mapping[str, str] | None = None) -> list[Invocation]:
+    """`values` are those of variables that were set before the line."""
+    return [*_Walk(known_values() | dict(values or {})).line(line, cwd, 0)]
+
+
+def git_verb(call: Invocation) -> Invocation:
+    """`git -C web -c a=b rm x` as the program `rm`, with its own arguments and folder."""
+    at, cwd = 0, call.cwd
+    while at < len(call.args) - 1 and call.args[at].startswith("-"):
+        if call.args[at] == "-C":
+            cwd = _moved(cwd, call.args[at + 1])
+        at += 2 if call.args[at] in ("-C", "-c", "--git-dir", "--work-tree", "--namespace") else 1
+    verb = Invocation(call.command, call.args[at:], cwd)
+    verb.sources = call.sources
+    return verb
+
+
+class _Walk:
+    """One shell. `caller` is the invocation that started it."""
+
+    def __init__(self, values: dict[str, str], caller: Invocation | None = None) -> None:
+        self._values = values
+        self._sources = {k: v for k, v in caller.sources.items() if k} if caller else {}
+        self._is_remote = bool(caller and (caller.is_remote or caller.program == "ssh"))
+        self._seen: dict[Command | None, Invocation] = {}
+
+    def line(self, line: str, cwd: str, depth: int) -> Iterator[Invocation]:
+        if depth <= MAX_DEPTH:
+            yield from self._commands(Lexer(line, self._values, unroll=True).commands(), cwd, depth)
+
+    def _commands(self, commands: list[Command], cwd: str, depth: int) -> Iterator[Invocation]:
+        # The folders that `cd` has been through, for the shell and for each subshell inside it.
+        trails: dict[tuple[int, ...], list[str]] = {(): [cwd]}
+        for command in commands:
+            brackets = command.subshell
+            trails = {key: trail for key, trail in trails.items() if brackets[: len(key)] == key}
+            trail = trails.setdefault(brackets, trails[max(trails, key=len)][-20:])
+            self._seen[command] = call = self._call(command, command.words, trail[-1])
+            given = [] if command.document is None else [command.document]
+            for word in (*command.words, *command.reads, *command.writes, *given):
+                call.inside += self._commands(word.commands, call.cwd, depth + 1)
+                if source := self._seen.get(word.source):
+                    call.sources[word] = source
+            yield from (*call.inside, call)
+            if call.program == "popd" or (call.program, call.args) == ("cd", ["-"]):
+                trail.append(trail[-2] if len(trail) > 1 else UNKNOWN)
+            elif call.program in ("cd", "pushd"):
+                trail.append(_moved(call.cwd, [*call.operands(), self._values["HOME"]][0]))
+            yield from self._run_by(call, depth)
+
+    def _call(self, command: Command, words: list[Word], cwd: str) -> Invocation:
+        at, wrappers = _unwrapped(command, words)
+        for folder in wrappers["env"].values("-C --chdir") if "env" in wrappers else ():
+            cwd = _moved(cwd, folder)
+        call = Invocation(command, words[at:], cwd)
+        call.sources, call.is_remote = dict(self._sources), self._is_remote
+        if feed := self._seen.get(command.feed):
+            call.feeds = [feed, *feed.feeds[:20]]
+        if xargs := wrappers.get("xargs"):
+            marks = xargs.values("-I -J --replace") or (["{}"] if "-i" in xargs.args else [""])
+            if feed and feed.program == "echo" and not marks[0]:
+                call.args += feed.operands()
+            elif feed:
+                call.sources[marks[0]] = feed
+            call.args += [command.document] if command.document else []
+        return call
+
+    def _run_by(self, call: Invocation, depth: int) -> Iterator[Invocation]:
+        """What it starts in its turn: a script, or the commands of `find -exec`."""
+        if call.program == "find" and depth <= MAX_DEPTH:
+            for words in _executed(call.args):
+                inner = self._call(call.command, words, call.cwd)
+                inner.sources["{}"] = call
+                yield inner
+                yield from self._run_by(inner, depth + 1)
+        elif script := _script(call):
+            pairs = (word.partition("=") for word in call.command.words if is_assignment(word))
+            values = self._values | {name: value for name, _, value in pairs}
+            if call.program in SHELLS and call.has("-c"):
+                values |= positional_values(call.operands("-o")[1:])
+            cwd = UNKNOWN if call.program == "ssh" else call.cwd
+            yield from _Walk(values, call).line(script, cwd, depth + 1)
+
+
+def reads_its_program(call: Invocation) -> bool:
+    """Whether an interpreter takes its program from its input."""
+    if call.program in SHELLS:
+        return not call.has("-c", "-n") and (call.has("-s") or not call.operands("-o"))
+    is_interpreter = call.program in ("python", "perl", "ruby", "node", "php")
+    return is_interpreter and call.args[:1] in ([], ["-"])
+
+
+def _script(call: Invocation) -> str:
+    """The shell line that an invocation is given to run."""
+    if call.program == "eval":
+        return " ".join(call.args)
+    if call.program == "ssh":
+        host = call.operands(_SSH_VALUED)[:1]
+        return " ".join(call.args[call.args.index(host[0]) + 1 :]) if host else ""
+    if call.program == "su":
+        return "".join(call.values("-c --command")[:1])
+    if call.program in SHELLS and call.has("-c"):
+        return "".join(call.operands("-o")[:1])
+    if call.program in SHELLS and reads_its_program(call):
+        return call.command.document or _piped_text(call.feeds)
+    return ""
+
+
+def _piped_text(feeds: list[Invocation]) -> str:
+    if not feeds:
+        return ""
+    source = feeds[0]
+    if source.program == "base64" and source.has("-d", "-D", "--decode"):
+        with suppress(Error, ValueError):
+            encoded = source.command.document or _piped_text(feeds[1:])
+            return a2b_base64(encoded).decode(errors="replace")
+    if source.program in ("echo", "printf"):
+        return " ".join(source.args[source.args[:1] in (["-n"], ["-e"]) :])
+    return source.command.document or ""
+
+
+def _unwrapped(command: Command, words: list[Word]) -> tuple[int, dict[str, Invocation]]:
+    """Where the real program stands, and by name the wrappers before it, with their options."""
+    at, wrappers = 0, {}
+    while at < len(words):
+        name = _name(words[at])
+        runs_aurora = name == "python" and _name("".join(words[at + 1 : at + 2])) == "aurora"
+        if words[at] in KEYWORDS or is_assignment(words[at]) or runs_aurora:
+            at += 1
+        elif inner := launched_at(name, words, at):
+            wrappers[name], at = Invocation(command, words[at:inner], UNKNOWN), inner
+        else:
+            break
+    return at, wrappers
+
+
+def _executed(args: list[Word]) -> Iterator[list[Word]]:
+    rest = iter(args)
+    for arg in rest:
+        if arg in FIND_RUNNERS:
+            yield [*takewhile(lambda word: word not in (";", "+"), rest)]
+
+
+def _moved(cwd: str, goal: str) -> str:
+    if "$" in goal or len(cwd) > MAX_PATH:
+        return UNKNOWN
+    return "/" + os.path.normpath(os.path.join(cwd, goal)).replace("\\", "/").lstrip("/")
+
+
+def _name(word: str) -> str:
+    name = program_name(word)
+    return "aurora" if name in ("agent_cli.py", "akashic_aurora") else name

@@ -1,0 +1,200 @@
+"""The structure of a shell command: enough to compare two, never enough to run one."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from akashic_aurora.shell.launchers import KEYWORDS, is_assignment, launched_at, program_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.shell.parser import Command, Word
+
+# Programs that only look at things. They fix nothing, and their output is somebody else's text.
+INSPECTORS = frozenset(
+    "ack ag aurora awk basename cat column comm cut date df diff dirname du echo egrep fd"
+    " fgrep file find grep head journalctl jq less ls more nl od printenv printf ps pwd readlink"
+    " realpath rg sed sort stat strings tac tail tee test [ [[ tr tree type uniq wc"
+    " whereis which whoami xxd".split()
+)
+INTERPRETERS = frozenset("bash bun deno node perl php python ruby sh tsx zsh".split())
+VERBOSITY = frozenset("-v -vv --verbose -q --quiet -x -s".split())
+_GIT_INSPECTORS = frozenset(
+    "blame cat-file describe diff grep log ls-files ls-tree reflog rev-list rev-parse"
+    " shortlog show status".split()
+)
+_NOISE = frozenset(
+    ": break case cd continue done esac exit export false fi for function popd pushd"
+    " set sleep true unset wait }".split()
+)
+# Wrappers that say nothing of what a command is, and so are no part of its words.
+_PREFIXES = ("env", "exec", "nice", "nohup", "time", "timeout")
+# These add to what they run, so that it is another command.
+_OWN_PROGRAMS = ("xargs", "aurora", "watch")
+_SYNTAX = frozenset("#<>&|;()'\"\\$`\n")
+
+
+class Step:
+    """One simple command.
+
+    `words` is what was typed, unquoted, without variables and redirections. `program` and `args`
+    see through launchers and folders: `uv run pytest -x` and `.venv/bin/pytest -x` agree on both.
+    `text` is its exact source, and `joint` the operator that follows it.
+    """
+
+    __slots__ = ("args", "joint", "program", "text", "variables", "words", "writes")
+
+    def __init__(self, text: str, words: list[str], joint: str, writes: list[str]) -> None:
+        self.text = text
+        self.joint = joint
+        self.writes = writes
+        self.variables: list[str] = []
+        at = 0
+        while at < len(words):
+            if is_assignment(words[at]):
+                self.variables.append(words[at])
+            elif words[at] in _PREFIXES:
+                at = launched_at(words[at], words, at) or len(words)
+                continue
+            elif words[at] not in KEYWORDS:
+                break
+            at += 1
+        self.words = words[at:]
+        self.program, self.args = _launched(self.words)
+
+    @property
+    def flags(self) -> list[str]:
+        return [arg.partition("=")[0] for arg in self.args if arg.startswith("-") and arg != "--"]
+
+    @property
+    def operands(self) -> list[str]:
+        return [arg for arg in self.args if not arg.startswith("-")]
+
+    @property
+    def inspects(self) -> bool:
+        """Whether this step only looks at something."""
+        if self.program == "git":
+            return bool(self.operands) and self.operands[0] in _GIT_INSPECTORS
+        if self.program in ("docker", "kubectl", "podman"):
+            return "logs" in self.operands[:2]
+        looks = self.program in INSPECTORS or self.words[:2] == ["command", "-v"]
+        return looks and not self.in_place
+
+    @property
+    def edits(self) -> bool:
+        """Whether this step changes the text of a file."""
+        if self.program in ("patch", "apply_patch", "ed") or self.words[:2] == ["git", "apply"]:
+            return True
+        return self.in_place or (self.program in INSPECTORS and bool(self.writes))
+
+    @property
+    def is_noise(self) -> bool:
+        return not self.program or self.program in _NOISE
+
+    @property
+    def in_place(self) -> bool:
+        options = ("-i", "-pi", "-Ei", "-ri", "-ni", "-0pi", "--in-place")
+        return self.program in ("sed", "perl") and any(a.startswith(options) for a in self.args)
+
+
+@lru_cache(maxsize=256)
+def parse(command: str) -> list[Step]:
+    """Every simple command in order. A here-document's text becomes its command's last word."""
+    if _SYNTAX.isdisjoint(command):
+        return [Step(command.strip(), command.split(), "", [])] if command.strip() else []
+    from akashic_aurora.shell.parser import Lexer  # a plain command need not load it
+
+    return [_step(command, each) for each in Lexer(command, None).commands()]
+
+
+@lru_cache(maxsize=256)
+def essential(command: str) -> list[Step]:
+    """The steps that a command is about: not `cd`, nor filters, nor a look around on the side."""
+    steps, piped = [], False
+    for step in parse(command):
+        if not step.is_noise and not (piped and step.inspects):
+            steps.append(step)
+        piped = step.joint == "|"
+    speaking = [step for step in steps if step.program not in ("echo", "printf") or step.writes]
+    return [step for step in steps if not step.inspects] or speaking or steps or parse(command)[:1]
+
+
+def normalise(command: str) -> str:
+    """The command without its noise: `cd web && CI=1 npm test 2>&1 | tail` is `npm test`."""
+    return " && ".join(" ".join(step.words) for step in essential(command)) or command.strip()
+
+
+def blamed(command: str, error: str) -> Step | None:
+    """The step that failed: the last whose program the error names as its source, else the last."""
+    steps = parse(command)
+    for step in reversed(steps) if len(steps) > 1 else ():
+        name = step.program
+        signs = (
+            f"\n{name}: ",
+            f" {name}: command not",
+            f"not found: {name}",
+            f" {name}: not found",
+        )
+        if name and any(sign in f"\n{error}" for sign in signs):
+            return step
+    work = essential(command)
+    return work[-1] if work else None
+
+
+def is_placeholder(operand: str) -> bool:
+    """Whether an operand is a file, a number or free text, rather than a subcommand."""
+    return operand.isdigit() or any(map(operand.__contains__, "/. "))
+
+
+def typed(command: str) -> set[str]:
+    """Every word and variable of a command, in no order."""
+    return {word for step in parse(command) for word in (*step.variables, *step.words)}
+
+
+def hides_status(command: str) -> bool:
+    """Whether exit status 0 may come from something after the real work, such as `| tail`."""
+    if not any(joint in command for joint in "|;&\n"):
+        return False
+    steps, work = parse(command), essential(command)
+    if not work or work[-1] not in steps:
+        return False
+    joints = {step.joint for step in steps[steps.index(work[-1]) : -1]}
+    hiding = {";", "||", "&"} if "pipefail" in command else {";", "||", "&", "|"}
+    return bool(joints & hiding) or steps[-1].joint == "&"
+
+
+def _step(line: str, command: Command) -> Step:
+    words = [_as_typed(line, word) for word in command.words]
+    operators = [operator for operator, _ in command.redirections]
+    if "<<" in operators or "<<-" in operators:
+        words.append(f"{command.document}\n" if command.document else "")
+    writes = [_as_typed(line, word) for word in command.writes if word != "/dev/null"]
+    files = [word for operator, word in command.redirections if operator in (">", ">>", "<<", "<")]
+    start = (command.words or command.writes)[0].start
+    end = max((word.end for word in (*command.words[-1:], *files)), default=start)
+    joint = {"\n": ";", "|&": "|"}.get(command.joint, command.joint)
+    return Step(line[start:end], words, joint, writes)
+
+
+def _as_typed(line: str, word: Word) -> str:
+    """Without its quotes, but with its variables, substitutions and backslashes."""
+    text = line[word.start : word.end]
+    if text[0] in "'\"" and text[-1] == text[0] and text.count(text[0]) == 2:
+        return text[1:-1]
+    bare = text.replace('"', "").replace("'", "")
+    return bare.replace("\\ ", " ") if bare == text else bare
+
+
+def _launched(words: list[str]) -> tuple[str, list[str]]:
+    if not words:
+        return "", []
+    at, name = 0, program_name(words[0])
+    while name not in _OWN_PROGRAMS and (inner := launched_at(name, words, at)):
+        at = next((n for n in range(inner, len(words)) if not is_assignment(words[n])), inner)
+        name = program_name(words[at])
+    args = words[at + 1 :]
+    if name == "docker-compose":
+        return "docker", ["compose", *args]
+    if name == "cargo" and "".join(args[:1]).startswith("+"):  # a toolchain
+        return name, args[1:]
+    return name, args

@@ -1,0 +1,71 @@
+"""Where a project's root and store are, found without running git."""
+
+from __future__ import annotations
+
+import os
+
+from akashic_aurora.shell.steps import parse
+
+LOOSE_STORE = os.path.join(".aurora", "store")
+
+
+class Project:
+    """A working tree. Worktrees of one repository differ in `root` and share `git` and `store`."""
+
+    def __init__(self, root: str, git: str | None = None, store: str | None = None) -> None:
+        self.root = root
+        self.git = git
+        default = os.path.join(git, "aurora") if git else os.path.join(root, LOOSE_STORE)
+        self.store = os.path.abspath(store or os.environ.get("AURORA_HOME") or default)
+
+    def relative(self, path: str, cwd: str | None = None) -> str:
+        """`path` as lessons name it: from the root with forward slashes, or absolute if outside."""
+        path = os.path.normpath(os.path.join(cwd or self.root, path))
+        prefix = os.path.join(self.root, "")
+        if not path.startswith(prefix) and os.path.realpath(path).startswith(prefix):
+            path = os.path.realpath(path)
+        return path.removeprefix(prefix).replace(os.sep, "/")
+
+    def folder_of(self, command: str, cwd: str) -> str:
+        """Where a command runs: "" for the root, or anywhere outside.
+
+        A relative `cd` is taken as it stands, because `cwd` may be from before it or after it.
+        """
+        steps = parse(command) if "cd " in command else []
+        moves = [step.args[0] for step in steps if step.program == "cd" and step.args]
+        folder = self.relative(os.path.join(*moves) if moves else cwd or self.root)
+        return "" if os.path.isabs(folder) or folder.startswith(("~", "$")) else folder
+
+
+def locate(start: str) -> Project:
+    """The nearest repository at or above `start`, else the nearest loose store, else `start`.
+
+    Inside a repository a loose store is only content, which may have come with a clone.
+    """
+    start = folder = os.path.realpath(start)
+    loose = ""
+    while True:
+        if git := _common_git_folder(folder):
+            return Project(folder, git)
+        if not loose and os.path.isdir(os.path.join(folder, LOOSE_STORE)):
+            loose = folder
+        if folder == os.path.dirname(folder):
+            return Project(loose or start)
+        folder = os.path.dirname(folder)
+
+
+def _common_git_folder(root: str) -> str | None:
+    git = os.path.join(root, ".git")
+    if os.path.isfile(git):  # a worktree or a submodule
+        git = os.path.join(root, _read_line(git).removeprefix("gitdir: "))
+    if not os.path.exists(os.path.join(git, "HEAD")):
+        return None
+    common = os.path.join(git, "commondir")
+    if os.path.isfile(common):
+        git = os.path.join(git, _read_line(common))
+    return os.path.realpath(git)
+
+
+def _read_line(path: str) -> str:
+    with open(path, "rb") as file:
+        return os.fsdecode(file.readline().strip())

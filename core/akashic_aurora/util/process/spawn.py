@@ -1,0 +1,34 @@
+"""Starting work in the background, off any caller's deadline."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+import akashic_aurora
+
+LAUNCHER = os.path.join(os.path.dirname(os.path.abspath(akashic_aurora.__file__)), "launcher.py")
+
+
+def installation() -> int:
+    """Changes when Aurora is upgraded or removed under a running process."""
+    try:
+        return os.stat(LAUNCHER).st_ctime_ns
+    except OSError:
+        return 0
+
+
+def start_chore(name: str, root: str) -> None:
+    """Run one of the launcher's chores for the project at `root`, in a process of its own."""
+    import subprocess
+
+    quiet = subprocess.DEVNULL
+    # Unlike a hook, it gets site-packages.
+    subprocess.Popen(
+        [sys.executable, "-I", LAUNCHER, name, root],
+        stdin=quiet,
+        stdout=quiet,
+        stderr=quiet,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+    )

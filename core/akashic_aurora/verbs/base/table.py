@@ -1,0 +1,273 @@
+"""The one table of verbs, from which the CLI, the MCP tools and the reference are all made.
+
+A verb is a function of a Context and its own parameters, each annotated with its help text. On the
+command line, keyword-only parameters are options and the others are arguments. It returns a Result.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from typing import Any, get_args, get_type_hints
+
+from akashic_aurora.verbs.base.context import Result
+
+LESSONS = "Lessons"
+EVIDENCE = "Measure and curate"
+TEAM = "Several agents"
+SHARING = "Share with a team"
+FLEET = "The fleet"
+SAFETY = "Know and audit"
+SHAPING = "Workspace and space"
+SETUP = "Set up"
+UPKEEP = "Inspect and repair"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    type: Any
+    help: str
+    default: Any
+    positional: bool
+
+    @property
+    def required(self) -> bool:
+        return self.default is inspect.Parameter.empty
+
+    @property
+    def spelling(self) -> str:
+        return (
+            self.name.upper() if self.positional else f"--{self.name.rstrip('_').replace('_', '-')}"
+        )
+
+
+@dataclass(frozen=True)
+class Verb:
+    """`operator` verbs are for people and never offered to models. `listed` ones are MCP tools by
+    default; the other agent verbs are reached through the `run` tool. One that `wraps` a command
+    takes all that follows its first argument as it stands."""
+
+    name: str
+    home: str
+    group: str
+    example: str
+    operator: bool = False
+    listed: bool = False
+    read_only: bool = False
+    wraps: bool = False
+
+    @cached_property
+    def function(self) -> Callable[..., Result]:
+        """Imported on first use, so that one verb does not pay for the others' libraries."""
+        module, name = self.home.split(":")
+        found: Callable[..., Result] = getattr(
+            import_module(f"akashic_aurora.verbs.{module}"), name
+        )
+        return found
+
+    @property
+    def tool(self) -> str:
+        return self.name.replace("-", "_").replace(" ", "_")
+
+    @property
+    def help(self) -> str:
+        paragraphs = (inspect.getdoc(self.function) or "").split("\n\n")
+        return "\n\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
+
+    @property
+    def summary(self) -> str:
+        return self.help.partition("\n")[0]
+
+    @property
+    def result(self) -> Any:
+        return get_type_hints(self.function)["return"]
+
+    @cached_property
+    def parameters(self) -> list[Parameter]:
+        hints = get_type_hints(self.function, include_extras=True)
+        _context, *declared = inspect.signature(self.function).parameters.values()
+        return [
+            Parameter(
+                each.name,
+                type=get_args(hints[each.name])[0],
+                help=get_args(hints[each.name])[1],
+                default=each.default,
+                positional=each.kind is not each.KEYWORD_ONLY,
+            )
+            for each in declared
+        ]
+
+
+# fmt: off
+VERBS = {verb.name: verb for verb in (
+    Verb("boot", "recall:boot", LESSONS,
+         'boot --task "PROJ-12 fix the login redirect"', listed=True, read_only=True),
+    Verb("recall", "recall:recall", LESSONS,
+         'recall "database migration"', listed=True, read_only=True),
+    Verb("recall-at", "recall:recall_at", LESSONS,
+         'recall-at --command "git push" --error "fatal: no upstream branch" --explain',
+         listed=True, read_only=True),
+    Verb("learn", "learn:learn", LESSONS,
+         'learn --experiment first-push --tried "git push" --result "fatal: no upstream branch"'
+         " --recommend 'Use `git push -u origin HEAD`'", listed=True),
+    Verb("note", "learn:note", LESSONS,
+         'note "We use SQLite, so that there is no server to run" --title storage', listed=True),
+    Verb("recall-feedback", "learn:recall_feedback", LESSONS,
+         "recall-feedback first-push --useful", listed=True),
+    Verb("edit", "learn:edit", LESSONS, "edit first-push --fix 'Use `git push -u origin HEAD`'"),
+    Verb("retire", "learn:retire", LESSONS, 'retire first-push --reason "now set in git config"'),
+    Verb("run", "run:run", LESSONS, "run -- git status", operator=True, wraps=True),
+    Verb("mine", "mine:mine", LESSONS, "mine", operator=True),
+    Verb("import", "import_export:import_lessons", LESSONS, "import lessons.jsonl"),
+    Verb("export", "import_export:export", LESSONS, "export > lessons.jsonl", read_only=True),
+    Verb("stats", "status:stats", EVIDENCE, "stats", read_only=True),
+    Verb("effect", "effect:effect", EVIDENCE, "effect", read_only=True),
+    Verb("triage", "curate:triage", EVIDENCE, "triage", read_only=True),
+    Verb("curate", "curate:curate", EVIDENCE, "curate --apply", operator=True),
+    Verb("replay", "replay:replay", EVIDENCE, "replay --transcripts", operator=True),
+    Verb("task add", "task_planning:add", TEAM, 'task add "Fix the login redirect" --priority 1'),
+    Verb("task list", "task_views:list_tasks", TEAM, "task list --status open", read_only=True),
+    Verb("task ready", "task_views:ready", TEAM, "task ready", read_only=True),
+    Verb("task show", "task_views:show", TEAM, "task show t-4kq7", read_only=True),
+    Verb("task tree", "task_views:tree", TEAM, "task tree", read_only=True),
+    Verb("task edit", "task_planning:edit", TEAM, "task edit t-4kq7 --priority 0"),
+    Verb("task next", "task_work:next_task", TEAM, "task next"),
+    Verb("task claim", "task_work:claim", TEAM, "task claim t-4kq7"),
+    Verb("task note", "task_work:note", TEAM, 'task note t-4kq7 "It only fails behind the proxy"'),
+    Verb("task release", "task_work:release", TEAM, "task release t-4kq7"),
+    Verb("task done", "task_work:done", TEAM, "task done t-4kq7"),
+    Verb("task submit", "task_work:submit", TEAM, "task submit t-4kq7"),
+    Verb("task review", "task_work:review", TEAM, "task review t-4kq7 --approve --agent checker"),
+    Verb("task block", "task_work:block", TEAM, 'task block t-4kq7 --reason "staging is down"'),
+    Verb("task unblock", "task_work:unblock", TEAM, "task unblock t-4kq7"),
+    Verb("task drop", "task_work:drop", TEAM, 'task drop t-4kq7 --reason "no longer wanted"'),
+    Verb("task reopen", "task_work:reopen", TEAM, "task reopen t-4kq7"),
+    Verb("task conduct", "task_planning:conduct", TEAM, "task conduct"),
+    Verb("task import", "task_planning:import_tasks", TEAM, "task import .beads/issues.jsonl"),
+    Verb("bus send", "bus:send", TEAM,
+         'bus send "Is the schema final?" --to backend --kind request --deadline 10m', listed=True),
+    Verb("bus inbox", "mail:inbox", TEAM, "bus inbox", listed=True),
+    Verb("bus wait", "mail:wait", TEAM, "bus wait --timeout 5m"),
+    Verb("bus ack", "bus:ack", TEAM, "bus ack msg-8d2xw5ha"),
+    Verb("bus thread", "mail:thread", TEAM, "bus thread msg-8d2xw5ha", read_only=True),
+    Verb("bus dead", "mail:dead", TEAM, "bus dead"),
+    Verb("lock", "lock:lock", TEAM, "lock 'src/auth/**' --reason 'new sessions'", listed=True),
+    Verb("unlock", "lock:unlock", TEAM, "unlock 'src/auth/**'", listed=True),
+    Verb("locks", "lock:locks", TEAM, "locks", read_only=True),
+    Verb("who", "presence:who", TEAM, "who", read_only=True),
+    Verb("handoff", "presence:handoff", TEAM, 'handoff "The parser is done; its tests are not"'),
+    Verb("page", "presence:page", TEAM, 'page "I need the staging password to go on"'),
+    Verb("share", "share:share", SHARING, "share --all", operator=True),
+    Verb("accept", "share:accept", SHARING, "accept first-push", operator=True),
+    Verb("promote", "share:promote", SHARING, "promote first-push", operator=True),
+    Verb("team join", "team:join", SHARING,
+         "team join rediss://me@redis.example.org --project shop", operator=True),
+    Verb("team leave", "team:leave", SHARING, "team leave", operator=True),
+    Verb("sync", "team:sync", SHARING, "sync"),
+    Verb("drill", "drill:drill", SHARING, "drill --only newcomer", operator=True),
+    Verb("research add", "research:add", FLEET,
+         'research add "How does SQLite lock a file?" --seed https://sqlite.org/lockingv3.html'),
+    Verb("research list", "research:list_tasks", FLEET, "research list", read_only=True),
+    Verb("research shift", "research:shift", FLEET,
+         "research shift --base-url http://localhost:11434/v1 --model qwen3:8b", operator=True),
+    Verb("research review", "research_review:review", FLEET,
+         "research review how-does-sqlite-lock-a-file --accept", operator=True),
+    Verb("research report", "research_review:report", FLEET, "research report", read_only=True),
+    Verb("runner", "runner:runner", FLEET,
+         "runner reviewer --base-url http://localhost:11434/v1 --model qwen3:8b", operator=True),
+    Verb("roles", "runner:roles", FLEET, "roles", operator=True),
+    Verb("blind-review ask", "blind_review:ask", FLEET,
+         'blind-review ask "Is the retry safe?" --of reviewer --of planner'),
+    Verb("blind-review show", "blind_review:show", FLEET, "blind-review show", read_only=True),
+    Verb("schedule add", "schedule:add", FLEET,
+         'schedule add "Renew the certificate" --in 3d', operator=True),
+    Verb("schedule list", "schedule:list_jobs", FLEET, "schedule list", read_only=True),
+    Verb("schedule cancel", "schedule:cancel", FLEET, "schedule cancel j-4kq7", operator=True),
+    Verb("remind", "schedule:remind", FLEET, 'remind "Check the deploy" --in 20m'),
+    Verb("autopilot start", "autopilot:start", FLEET, "autopilot start --once", operator=True),
+    Verb("autopilot stop", "autopilot:stop", FLEET, "autopilot stop", operator=True),
+    Verb("autopilot status", "autopilot:status", FLEET, "autopilot status", operator=True),
+    Verb("autopilot add", "autopilot:add", FLEET,
+         "autopilot add critic -- runner reviewer --model claude-sonnet-4-5", operator=True),
+    Verb("autopilot remove", "autopilot:remove", FLEET, "autopilot remove critic", operator=True),
+    Verb("autopilot unit", "autopilot:unit", FLEET, "autopilot unit --for systemd", operator=True),
+    Verb("sensorium", "sensorium:sensorium", SAFETY, "sensorium", read_only=True),
+    Verb("story", "story:story", SAFETY, "story --since yesterday", read_only=True),
+    Verb("tag", "story:tag", SAFETY, "tag t-4kq7 --add release"),
+    Verb("ui", "ui:ui", SAFETY, "ui --export report.html", operator=True),
+    Verb("watch", "ui:watch", SAFETY, "watch --once", operator=True),
+    Verb("events", "events:events", SAFETY, "events --kind outcome --limit 5", read_only=True),
+    Verb("why", "why:why", SAFETY, "why first-push", read_only=True),
+    Verb("fact set", "fact:set_fact", SAFETY, "fact set staging.port 8443 --confidence 0.9"),
+    Verb("fact get", "fact:get", SAFETY, "fact get staging.port", read_only=True),
+    Verb("fact list", "fact:list_facts", SAFETY, "fact list", read_only=True),
+    Verb("fact clear", "fact:clear", SAFETY, "fact clear staging.port"),
+    Verb("gate check", "gate:check", SAFETY, 'gate check "git push --force"', read_only=True),
+    Verb("gate log", "gate:log", SAFETY, "gate log", read_only=True),
+    Verb("gate rules", "gate:rules", SAFETY, "gate rules", read_only=True),
+    Verb("gate calculus", "gate:count_pairs", SAFETY, "gate calculus", read_only=True),
+    Verb("gate override", "gate:override", SAFETY,
+         'gate override g-7hq2m4xa --reason "I have read the script"', operator=True),
+    Verb("workspace init", "workspace:init", SHAPING, "workspace init"),
+    Verb("workspace add-project", "workspace:add_project", SHAPING, "workspace add-project garden"),
+    Verb("workspace add-app", "workspace:add_app", SHAPING, "workspace add-app garden/watering"),
+    Verb("workspace orient", "workspace:orient", SHAPING, "workspace orient .", read_only=True),
+    Verb("workspace lint", "workspace:lint", SHAPING, "workspace lint", read_only=True),
+    Verb("workspace status", "workspace_review:status", SHAPING, "workspace status",
+         read_only=True),
+    Verb("workspace propose", "workspace_review:propose", SHAPING,
+         'workspace propose me/profile.md "Prefers to work in the morning"'),
+    Verb("workspace confirm", "workspace_review:confirm", SHAPING, "workspace confirm --all",
+         operator=True),
+    Verb("space write", "space:write", SHAPING, "space write /memory/count 1"),
+    Verb("space read", "space:read", SHAPING, "space read /memory/count", read_only=True),
+    Verb("space discover", "space:discover", SHAPING, "space discover /memory", read_only=True),
+    Verb("space stat", "space:stat", SHAPING, "space stat /memory/count", read_only=True),
+    Verb("space exec", "space:execute", SHAPING, "space exec --script count.py"),
+    Verb("space remove", "space:remove", SHAPING, "space remove /memory/count"),
+    Verb("space history", "space_copies:history", SHAPING, "space history", read_only=True),
+    Verb("space fork", "space_copies:fork", SHAPING, "space fork trial"),
+    Verb("space list", "space_copies:list_spaces", SHAPING, "space list", read_only=True),
+    Verb("space snapshot", "space_copies:snapshot", SHAPING, "space snapshot --to space.json",
+         operator=True),
+    Verb("space restore", "space_copies:restore", SHAPING, "space restore space.json",
+         operator=True),
+    Verb("space mount", "space_copies:mount", SHAPING, "space mount project .", operator=True),
+    Verb("init", "init:init", SETUP, "init --harness claude-code", operator=True),
+    Verb("doctor", "doctor:doctor", SETUP, "doctor", operator=True),
+    Verb("harnesses", "harnesses:harnesses", SETUP, "harnesses", operator=True),
+    Verb("demo", "demo:demo", SETUP, "demo", operator=True),
+    Verb("uninstall", "init:uninstall", SETUP, "uninstall", operator=True),
+    Verb("settings list", "settings:show", SETUP, "settings list", operator=True),
+    Verb("settings set", "settings:change", SETUP, "settings set max_lessons 2", operator=True),
+    Verb("settings unset", "settings:reset", SETUP, "settings unset max_lessons", operator=True),
+    Verb("status", "status:status", UPKEEP, "status", read_only=True),
+    Verb("verify", "upkeep:verify", UPKEEP, "verify"),
+    Verb("rebuild", "upkeep:rebuild", UPKEEP, "rebuild"),
+    Verb("backup", "backup:backup", UPKEEP, "backup", operator=True),
+    Verb("restore", "backup:restore", UPKEEP, "restore --list", operator=True),
+    Verb("forget", "upkeep:forget", UPKEEP, "forget first-push", operator=True),
+    Verb("git-guard", "lock:git_guard", UPKEEP, "git-guard", read_only=True),
+    Verb("discover", "discover:discover", UPKEEP, "discover learn", listed=True, read_only=True),
+    Verb("mcp", "init:mcp", SETUP, "mcp", operator=True),
+)}
+# fmt: on
+
+GROUPS = {
+    "task": "Divide work among agents.",
+    "bus": "Send and read messages on Bifrost.",
+    "team": "Work with other machines through Redis.",
+    "research": "Have local models gather cited findings overnight.",
+    "blind-review": "Have two agents answer before either sees the other.",
+    "schedule": "Set jobs and reminders for later.",
+    "autopilot": "Supervise runners, listeners and scheduled jobs.",
+    "fact": "Keep small facts, with where they came from.",
+    "gate": "Try, audit and override the safety gates.",
+    "workspace": "Keep plans as Markdown that the owner can edit.",
+    "space": "Keep state and scripts in one transactional tree.",
+    "settings": "Show or change settings.",
+}

@@ -1,0 +1,136 @@
+"""The verb that learns from transcripts."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated
+
+from akashic_aurora.harnesses import archive, git
+from akashic_aurora.harnesses.transcripts import Transcript
+from akashic_aurora.memory.learning.bookmarks import Bookmark, bookmarks
+from akashic_aurora.memory.learning.mining import Harvest, harvest
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.store.store import Store
+from akashic_aurora.util.text import count, gist
+from akashic_aurora.verbs.base.context import Context, Result
+
+TOP = 5
+
+
+@dataclass
+class Repeat:
+    id: str
+    sessions: int
+    trigger: str
+    fix: str
+
+
+@dataclass
+class Mined(Result):
+    sessions: int = 0
+    failures: int = 0
+    lessons: int = 0
+    sightings: int = 0
+    broken_lines: int = 0
+    unknown_rows: int = 0
+    held: int = 0
+    most_repeated: list[Repeat] = field(default_factory=list)
+
+    def text(self) -> str:
+        if not self.sessions:
+            lines = [
+                "Found no new calls in any transcript. Lessons will be captured as agents work."
+            ]
+        else:
+            found = f"{count(self.failures, 'failure')}, {count(self.lessons, 'new lesson')}"
+            lines = [f"Mined {count(self.sessions, 'session')}: {found}."]
+        if self.broken_lines or self.unknown_rows:
+            skipped = count(self.broken_lines, "broken line"), count(self.unknown_rows, "row")
+            lines.append("Skipped {} and {} of unknown kinds.".format(*skipped))
+        if self.held:
+            lines.append(f"Held as risky until you accept them: {self.held}. See `aurora triage`.")
+        for each in self.most_repeated:
+            lines += [
+                "",
+                f"{count(each.sessions, 'session')}: {gist(each.trigger, 150)}",
+            ]
+            lines += [f"    {line}" for line in f"{each.fix} ({each.id})".split("\n")]
+        return "\n".join(lines)
+
+
+def mine(
+    context: Context,
+    paths: Annotated[
+        list[Path] | None, "Transcripts or folders of them. Default: this project's own."
+    ] = None,
+) -> Mined:
+    """Learn from past sessions of any harness that keeps the results of its calls.
+
+    A failure that was followed by a verified fix becomes a lesson. Only what is new since the last
+    run is read, and nothing leaves this machine.
+    """
+    files = archive.named(paths, context.warn) if paths else archive.of_project(context.project)
+    store, roots, result = context.store, git.worktrees(context.project), Mined()
+    marks, before = bookmarks(store.index), catalog.sizes(store.index)[0]
+    sessions = set()
+    with context.progress("Mining", sum(each.size for each in files)) as advance:
+        for transcript in files:
+            path, transcript.advance = transcript.path, advance
+            try:
+                reaped = _mine_file(store, roots, transcript, marks)
+            except (PermissionError, FileNotFoundError) as error:
+                if error.filename != str(path):
+                    raise
+                context.warn(f"skipped {path}: {error.strerror}")
+                continue
+            sessions.update([reaped.session] if reaped.calls else [])
+            result.failures += reaped.failures
+            result.sightings += len(reaped.sightings)
+            result.broken_lines += transcript.broken
+            result.unknown_rows += transcript.unknown
+    store.index.catch_up()
+    result.sessions, result.lessons = len(sessions), catalog.sizes(store.index)[0] - before
+    result.held = len(catalog.held(store.index))
+    result.most_repeated = _most_repeated(store) if result.sightings else []
+    return result
+
+
+def _mine_file(
+    store: Store, roots: list[str], transcript: Transcript, marks: dict[str, Bookmark]
+) -> Harvest:
+    file = hashlib.sha256(os.fsencode(transcript.name)).hexdigest()[:20]
+    mark, head = marks.get(file, Bookmark()), transcript.head()
+    if mark.head != head or mark.end > transcript.size:
+        mark = Bookmark(head)
+    if mark.end == transcript.size:
+        transcript.advance(transcript.size)
+        return Harvest()
+    transcript.advance(mark.resume)
+    reaped = harvest(store, archive.read(transcript, roots, mark.resume), counted=mark.end)
+    if transcript.end > mark.end:
+        unfinished = (reaped.resume, transcript.unanswered, transcript.end)
+        mark = Bookmark(head, transcript.end, min(each for each in unfinished if each is not None))
+        data = {
+            "file": file,
+            "bookmark": [*mark],
+            "session": reaped.session,
+        } | reaped.history.dump()
+        store.observe(*reaped.sightings, store.event("transcript", data))
+    if reaped.sightings:
+        store.index.catch_up()  # so that the next file's sightings can join these lessons
+    return reaped
+
+
+def _most_repeated(store: Store) -> list[Repeat]:
+    entries = catalog.select(
+        store.index,
+        f"""JOIN (SELECT lesson AS id, count(DISTINCT session) AS times, max(remedy != '') AS told
+                 FROM sightings GROUP BY 1) USING (id)
+           WHERE active AND NOT {catalog.HELD} ORDER BY times DESC, told DESC, time DESC LIMIT ?""",
+        TOP,
+    )
+    lessons = (entry.lesson for entry in entries)
+    return [Repeat(each.id, each.record.sightings, each.headline, each.fix) for each in lessons]

@@ -1,0 +1,131 @@
+"""Verbs that report on the store."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from akashic_aurora import __version__
+from akashic_aurora.coordination import pages
+from akashic_aurora.harnesses import survey
+from akashic_aurora.memory.effect import holdout
+from akashic_aurora.memory.episodes import actors
+from akashic_aurora.memory.lessons import catalog, counters
+from akashic_aurora.store import faults
+from akashic_aurora.store.events import FORMAT
+from akashic_aurora.team.standing import Standing
+from akashic_aurora.util import clock
+from akashic_aurora.util.text import count
+from akashic_aurora.verbs.base.context import Context, Result
+
+
+@dataclass
+class Funnel(Result):
+    lessons: int
+    notes: int
+    surfaced: int
+    followed: int
+    helped: int
+    missed: int
+    votes: int
+    useful: int
+    noise: int
+    characters: int
+    episodes: int
+    recovered: int
+
+    def text(self) -> str:
+        rows = (
+            ("lessons", self.lessons, f"active, and {count(self.notes, 'note')}"),
+            ("surfaced", self.surfaced, "times a hook put one before an agent"),
+            ("followed", self.followed, "times the agent then did what it said"),
+            ("helped", self.helped, "times a failure was then fixed (a correlation, not a cause)"),
+            ("votes", self.votes, f"{self.useful:,} useful, {self.noise:,} noise"),
+            ("characters", self.characters, "injected in all"),
+            (
+                "episodes",
+                self.episodes,
+                f"failures that have ended, {self.recovered:,} of them fixed",
+            ),
+        )
+        return "\n".join(f"{name:<10} {value:>9,}  {meaning}" for name, value, meaning in rows)
+
+
+def stats(context: Context) -> Funnel:
+    """Show the funnel: lessons, surfaced, followed, helped, votes and cost."""
+    index = context.settled_store().index
+    totals = counters.totals(index)
+    return Funnel(*catalog.sizes(index), votes=totals["useful"] + totals["noise"], **totals)
+
+
+@dataclass
+class Status(Result):
+    version: str
+    project: str
+    store: str
+    exists: bool
+    format: int
+    bytes: int
+    lessons: int
+    wired: list[str]
+    last_hook: str | None
+    holdout: float
+    session: str | None
+    control: bool
+    pages: list[str]
+    faults: int
+    last_fault: str | None
+    team: Standing | None
+
+    def text(self) -> str:
+        size = f"{self.bytes / 1e6:.1f} MB" if self.exists else "not created yet"
+        rows = {
+            "project": self.project,
+            "store": f"{self.store} ({size})",
+            "lessons": f"{self.lessons:,}",
+            "wired": ", ".join(self.wired) or "nowhere: run `aurora init`",
+            "last hook": self.last_hook or "none has recorded anything yet",
+            "holdout": self._holdout(),
+            "faults": f"{self.faults}, the last: {self.last_fault}" if self.faults else "none",
+        } | (self.team.rows() if self.team else {})
+        lines = [f"{name:<10} {value}" for name, value in rows.items()]
+        lines += [f"{'PAGE':<10} {page}" for page in self.pages[-10:]]
+        return "\n".join(
+            lines + ["`aurora page --clear` marks the pages as dealt with."] * bool(self.pages)
+        )
+
+    def _holdout(self) -> str:
+        share = f"{self.holdout * 100:g}% of sessions" if self.holdout else "off"
+        if self.control:
+            return f"{share}; session {self.session} is a control, so its lessons are withheld"
+        return f"{share}; session {self.session} gets its lessons" if self.session else share
+
+
+def status(context: Context) -> Status:
+    """Show the store, wiring, team lag, pages, faults and whether this session is a control."""
+    context.syncs = False  # it reports the lag, and so must not wait for the server
+    store, project = context.store, context.project
+    latest, last_hook = actors.latest(store.index) or (None, None)
+    share, session = context.settings.holdout, context.caller().session or latest
+    arm = holdout.assignment(store.index, session, share).arm if session else None
+    wired = [*{each.wiring.name: 0 for each in survey.connections(project, context.warn)}]
+    swallowed = faults.read(store.path)
+    kept = [*Path(store.ledger.folder).glob("*.jsonl*"), *Path(store.path).glob("*.sqlite")]
+    return Status(
+        version=__version__,
+        project=project.root,
+        store=store.path,
+        exists=store.exists(),
+        format=FORMAT,
+        bytes=sum(path.stat().st_size for path in kept),
+        lessons=catalog.sizes(store.index)[0],
+        wired=wired,
+        last_hook=clock.iso(last_hook) if last_hook else None,
+        holdout=share,
+        session=session,
+        control=arm == holdout.WITHHELD,
+        pages=[*pages.waiting(store.index).values()],
+        faults=len(swallowed),
+        last_fault=swallowed[-1] if swallowed else None,
+        team=Standing.of(context.team) if context.team else None,
+    )

@@ -1,0 +1,147 @@
+"""Why a gate, a lock or a rule stopped something, and what became of a message."""
+
+from __future__ import annotations
+
+from akashic_aurora.coordination import bus, locks
+from akashic_aurora.gates import audit
+from akashic_aurora.gates.judgement import ACCEPT, INPUT, MODIFY, REJECT, TOOL
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.util import clock
+from akashic_aurora.util.text import count, gist
+from akashic_aurora.why.explanation import Account
+from akashic_aurora.why.reader import Place
+from akashic_aurora.why.summaries import LISTED, Data, listed, subject
+
+QUOTED = 300
+
+
+def of_judgement(account: Account, place: Place) -> None:
+    event = account.cite(place.event)
+    data, is_call = event.data, event.data["gate"] == TOOL.name
+    what = f"{subject(data)} from {account.who(event)}" if is_call else data["source"]
+    account.say(
+        f"At {clock.iso(event.wall)} the {data['gate']} gate judged {what} ({event.id}).",
+        f"Its verdict was {data['verdict']}: {_consequence(data)}. It found:",
+        *(
+            f"- {e['rule']} ({e['feature']} {e['magnitude']}/3): {gist(e['detail'], QUOTED)}"
+            for e in data["findings"]
+        ),
+        *(
+            f"- against the commitment {e['commitment']}: {e['severity']}, by {e['rule']}"
+            for e in data["conflicts"][:LISTED]
+        ),
+        f"D' was {data['score']:.2f}, and floor {data['floor']} decided."
+        f" The trail: {', '.join(data['trail'])}.",
+    )
+    if data["gate"] == INPUT.name and account.record.discretion.for_person:
+        _tell_text(account, data["source"])
+    _tell_override(account, event.id, data)
+    if is_call:
+        scene = account.scene(place)
+        own = (e for e in scene if e.kind == "outcome" and e.data.get("call") == data["call"])
+        account.say(*(f"The call itself:\n{account.item(each)}" for each in own))
+        account.tell_what_followed(event, scene)
+
+
+def of_denial(account: Account, place: Place) -> None:
+    event = account.cite(place.event)
+    data = event.data
+    act = f"{data['act']} of {data['path']} by {account.who(event)}"
+    done = f"stopped the {act}" if data["stopped"] else f"warned of the {act}, and let it run"
+    account.say(
+        f"At {clock.iso(event.wall)} Aurora {done} ({event.id}).",
+        f"The call was {subject(data)}." * bool(data["command"]),
+    )
+    if "holder" in data:
+        _tell_lock(account, data)
+    else:
+        account.say(f"It met a rule of the workspace: {gist(data['reason'], QUOTED)}.")
+    if data["session"]:
+        account.tell_what_followed(event, account.scene(place))
+
+
+def of_message(account: Account, place: Place) -> None:
+    event = account.cite(place.event)
+    data, index = event.data, account.index
+    about = f", about {data['task']}" * bool(data["task"])
+    about += f", in reply to {data['reply_to']}" * bool(data["reply_to"])
+    account.say(
+        f"At {clock.iso(event.wall)} {data['agent']} sent {data['to'] or 'anyone'} this"
+        f" {data['kind']} message ({event.id}){about}:",
+        data["text"],
+    )
+    for message in bus.select(index, "WHERE id = ?", event.id):
+        state = f", and is {message.state}" * bool(message.state)
+        account.say(f"It was put out {count(message.attempts, 'time')}{state}.")
+    given = index.rows(
+        """SELECT agent FROM deliveries JOIN seats ON recipient IN (agent, 'all')
+           WHERE message = ?1 AND number <= read AND (recipient = agent OR number > floor)
+           UNION
+           SELECT agent FROM deliveries JOIN handed ON delivery = number WHERE message = ?1""",
+        event.id,
+    )
+    readers = listed(agent for (agent,) in given if agent != data["agent"] or agent == data["to"])
+    acks = listed(a for (a,) in index.rows("SELECT agent FROM acks WHERE message = ?", event.id))
+    account.say(
+        f"It was handed to {readers}." if readers else "Nobody is on record as having read it.",
+        f"It was answered or acknowledged by {acks}." * bool(acks),
+    )
+    clause = "WHERE json_extract(data, '$.source') = ? AND verdict != ?"
+    for entry in audit.entries(index, clause, f"message {event.id}", ACCEPT):
+        account.say(f"The input gate's verdict {entry['id']}: {_consequence(entry)}.")
+        _tell_override(account, entry["id"], entry)
+
+
+def _tell_lock(account: Account, denial: Data) -> None:
+    reason = f" ({gist(denial['reason'], QUOTED)})" * bool(denial["reason"])
+    holder = "a subagent of " * bool(denial["holder_subagent"]) + denial["holder"]
+    account.say(
+        f"{denial['scope']} was locked by {holder}{reason}, since {clock.iso(denial['taken'])} and"
+        f" until {clock.iso(denial['expires'])} unless renewed.",
+        "Locks only warned, as the setting enforce_locks was off." * (not denial["stopped"]),
+        f"`aurora locks` in {denial['home']} shows whether it is still held."
+        if "home" in denial
+        else "That lock is still held: ask its holder, or a person can break it."
+        if locks.held(account.index, "AND token = ?", denial["token"])
+        else "That lock is no longer held.",
+    )
+
+
+def _consequence(judgement: Data) -> str:
+    gate, verdict = judgement["gate"], judgement["verdict"]
+    if verdict == ACCEPT:
+        by = f"by the override {judgement['permit']}" if judgement["permit"] else "despite this"
+        return f"it went through {by}"
+    if gate == TOOL.name:
+        is_asked = verdict == MODIFY and judgement["asked"]
+        return "the call was put to the person" if is_asked else "the call was stopped"
+    if gate != INPUT.name:
+        return "the answer was not delivered as it stood"
+    is_kept_out = verdict == REJECT or judgement["source"].startswith("lesson ")
+    return "the text was withheld from models" if is_kept_out else "the text was flagged to models"
+
+
+def _tell_text(account: Account, source: str) -> None:
+    """A verdict keeps only a digest, so the text is fetched from where it lives."""
+    kind, _, id = source.partition(" ")
+    if kind == "message" and (found := bus.select(account.index, "WHERE id = ?", id)):
+        account.say(f"The text, from {found[0].sender}:", found[0].text)
+    elif kind == "lesson" and (entry := catalog.get(account.index, id)):
+        account.say("The lesson, as it now reads:", entry.lesson.text.strip())
+        account.say(f"To trust it, run `aurora accept {id}`.")
+    elif kind == "fact" and (place := account.record.find(id)):
+        fact = account.cite(place.event).data
+        account.say(f"The fact {fact['name']}, from {fact['agent']}:", fact["text"], fact["reason"])
+    else:
+        account.say("The record does not hold the text.")
+
+
+def _tell_override(account: Account, id: str, judgement: Data) -> None:
+    if judgement["verdict"] == ACCEPT:
+        return
+    for entry in audit.entries(account.index, "WHERE id = ?", id):
+        if override := entry["override"]:
+            reason = f": {gist(override['reason'], QUOTED)}" if override["reason"] else "."
+            account.say(f"{override['agent']} overrode it ({override['lasting']}){reason}")
+    if not audit.permission(account.index, judgement["digest"]):
+        account.say(f"A person can let it through with `aurora gate override {id}`.")

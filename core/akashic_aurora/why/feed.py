@@ -1,0 +1,135 @@
+"""The end of the ledger as a person would follow it: actions, what was injected, and teamwork."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice, takewhile
+
+from akashic_aurora.coordination import identity, tasks
+from akashic_aurora.memory.analysis.symptoms import chief, symptoms
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.store import scan
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.index import MANGLED, Index
+from akashic_aurora.store.segments import list_segments
+from akashic_aurora.store.store import Store
+from akashic_aurora.util import clock
+from akashic_aurora.util.text import count, gist
+
+# A store that is mostly imported lessons may hold no action at all, and is not read to its start.
+REACH_BYTES = 24 << 20
+LINE = 240
+_KINDS = "outcome impression verdict judgement message task lock unlock page".split()
+_MOMENTS = {
+    "ahead": "ahead of the work: at the start, with a prompt, or with a file that was read",
+    "before": "with a call, by its command or file",
+    "guard": "as a guard, which stopped the call once",
+    "failure": "after a failure, by its error or command",
+}
+
+
+@dataclass
+class Cited:
+    id: str
+    trigger: str
+    fix: str
+
+
+@dataclass
+class Happening:
+    """`label` is a word for it, such as failed or injected."""
+
+    id: str
+    time: str
+    agent: str
+    label: str = ""
+    text: str = ""
+    detail: str = ""
+    lessons: list[Cited] = field(default_factory=list)
+
+
+def mark(store: Store) -> str:
+    """A text that changes when the ledger does. It takes no lock, and leaves the index alone."""
+    with suppress(FileNotFoundError):  # a segment was packed under us
+        if segments := list_segments(store.ledger.folder):
+            return f"{segments[-1].number}:{segments[-1].size()}"
+    return ""
+
+
+def latest(store: Store, limit: int, known: Container[str] = ()) -> list[Happening]:
+    """The newest first, as far back as one whose id is `known`."""
+    events = takewhile(lambda event: event.id not in known, _backwards(store))
+    return [*islice(tell(store.index, events), limit)]
+
+
+def tell(index: Index, events: Iterable[Event]) -> Iterator[Happening]:
+    return filter(None, (_told(index, event) for event in events))
+
+
+def _backwards(store: Store) -> Iterator[Event]:
+    signs = [scan.pair("kind", kind) for kind in _KINDS]
+    left = REACH_BYTES
+    for _, content in scan.backwards(store):
+        yield from scan.events_with(content, signs)
+        if (left := left - len(content)) <= 0:
+            return
+
+
+def _told(index: Index, event: Event) -> Happening | None:
+    """None for what is no news, and for an event whose fields are not as this version has them."""
+    data = event.data
+    try:
+        agent = data.get("agent") or (
+            data.get("session") and identity.of_session(index, data["session"]).agent
+        )
+        told = Happening(event.id, clock.iso(event.wall), agent or "")
+        told.label, text, detail, lessons = _reading(index, event)
+        told.text, told.detail = gist(text, LINE), gist(detail, LINE)
+        told.lessons = [_cited(index, each) for each in lessons]
+    except MANGLED:
+        return None
+    return told if told.label else None
+
+
+def _reading(index: Index, event: Event) -> tuple[str, str, str, list[str]]:
+    """Its label, text, detail and lessons."""
+    data = event.data
+    match event.kind:
+        case "outcome":
+            error = data.get("error", "")
+            symptom = chief(symptoms(error))
+            action = data.get("command") or f"{data['tool']} {data.get('path', '')}"
+            return data["status"], action, symptom.line if symptom else error, []
+        case "impression" if shown := data["lessons"]:
+            why = _MOMENTS.get(data["moment"], data["moment"])
+            return "injected", f"{count(len(shown), 'lesson')} {why}", "", shown
+        case "impression" if data["arm"] == "withheld" and (due := data["eligible"]):
+            return "withheld", f"{count(len(due), 'lesson')}: this session is a control", "", due
+        case "verdict" if data["recovered"]:
+            credit = f", with credit to {count(len(data['helped']), 'lesson')}" * bool(
+                data["helped"]
+            )
+            return "recovered", f"after {count(data['calls'], 'call')}{credit}", "", data["helped"]
+        case "verdict":
+            return "unfixed", "a failure was left as it was", "", []
+        case "judgement" if data["verdict"] != "accept":
+            subject = data.get("command") or data.get("path") or data.get("source", "")
+            return "gate", subject, f"{data['verdict']}, as {data['reason']}", []
+        case "message":
+            return "mail", f"to {data['to'] or 'whoever is next'}: {data['text']}", "", []
+        case "task":
+            title = "".join(each.title for each in tasks.select(index, "WHERE id = ?", data["id"]))
+            return "task", f"{data['action']} {data['id']}: {title}", data["text"], []
+        case "lock" | "unlock":
+            return event.kind, data["path"], data["reason"], []
+        case "page" if "text" in data:
+            return "page", data["text"], "", []
+    return "", "", "", []
+
+
+def _cited(index: Index, lesson_id: str) -> Cited:
+    if not (entry := catalog.get(index, lesson_id)):
+        return Cited(lesson_id, "It has been forgotten.", "")
+    return Cited(lesson_id, gist(entry.lesson.headline, LINE), gist(entry.lesson.fix, LINE))

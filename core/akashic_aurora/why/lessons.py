@@ -1,0 +1,244 @@
+"""Why a lesson was shown or withheld, and why it was or was not credited."""
+
+from __future__ import annotations
+
+from itertools import islice, takewhile
+
+from akashic_aurora.memory.effect.holdout import WITHHELD
+from akashic_aurora.memory.episodes.actors import ACTORS
+from akashic_aurora.memory.episodes.state import Actor
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons.cues import Situation
+from akashic_aurora.memory.recall.search import weigh
+from akashic_aurora.store.actions import FAILED
+from akashic_aurora.store.events import Event
+from akashic_aurora.util import clock
+from akashic_aurora.util.text import count, gist
+from akashic_aurora.why import filters
+from akashic_aurora.why.explanation import RECOMPUTED, Account
+from akashic_aurora.why.reader import Place
+from akashic_aurora.why.summaries import LISTED, Data, due_earlier, listed, subject, withheld
+
+QUOTED = 300
+RECENT = 6
+MAX_EPISODES = 4
+MAX_DELIVERIES = 6
+_MOMENTS = {
+    "ahead": "ahead of the work (a session's start, a prompt or a read)",
+    "before": "before a call",
+    "failure": "after a failure",
+    "guard": "as a guard on a call",
+}
+
+
+def of_lesson(account: Account, entry: catalog.Entry) -> None:
+    lesson, record = entry.lesson, entry.lesson.record
+    account.say(
+        f"This is a lesson of the kind {gist(lesson.kind, 20)}.", _wording(account, lesson.id)
+    )
+    if account.record.discretion.admits(lesson):
+        origin = f", and came from {lesson.origin}" * bool(lesson.origin)
+        by = gist(lesson.author or "nobody named", 80)
+        account.say(f"It was written by {by} at {clock.iso(lesson.time)}{origin}.")
+    account.say(
+        "It is retired, and no longer shown." * (not entry.active),
+        f"It was shown {count(record.surfaced, 'time')}: helped {record.helped}, missed"
+        f" {record.missed}, followed {record.followed}; votes: {record.useful} useful,"
+        f" {record.noise} noise. That multiplies its rank by {record.multiplier:.2f}.",
+    )
+    query = filters.Query([filters.of_lesson(lesson.id)])
+    recent = [*islice(account.record.latest(query), RECENT)]
+    account.say("Its latest events:", *(account.item(place.event) for place in recent))
+    if due := next((place for place in recent if place.event.kind == "impression"), None):
+        of_impression(account, due)
+    elif not record.surfaced:
+        account.say("To see what it matches, try `aurora recall-at --command C --explain`.")
+
+
+def of_impression(account: Account, place: Place) -> None:
+    scene = account.scene(place)
+    linked = dict.fromkeys(id for e in scene if e.kind == "impression" for id in e.data["episodes"])
+    deliveries = {episode: _deliveries(episode, scene) for episode in linked}
+    episodes = [id for id, due in deliveries.items() if place.event.id in due][:MAX_EPISODES]
+    told = {place.event.id}.union(*map(deliveries.__getitem__, episodes))
+    _tell_deliveries(account, told, scene)
+    account.tell_what_followed(place.event, scene)
+    for episode in episodes:
+        _tell_ending(account, episode, place, scene)
+    if not episodes:
+        account.say("No failure was found tied to it, and only a recovery from one earns credit.")
+
+
+def of_verdict(account: Account, place: Place) -> None:
+    verdict = account.cite(place.event)
+    first = account.record.find(verdict.data["episode"], last=place.segment)
+    account.say(f"This is the verdict on a failure of {account.who(verdict)}.")
+    scene = account.scene(first or place)
+    if first:
+        _tell_call(account, first.event)
+    _tell_deliveries(account, _deliveries(verdict.data["episode"], scene), scene)
+    _tell_credit(account, verdict, scene)
+
+
+def of_outcome(account: Account, place: Place) -> None:
+    event, scene = place.event, account.scene(place)
+    account.say(f"This is a call by {account.who(event)}.")
+    _tell_call(account, event)
+    episode = _episode_of(event, scene)
+    own = {e.id for e in scene if e.kind == "impression" and _is_cause(event, e.data)}
+    _tell_deliveries(account, own | _deliveries(episode, scene), scene)
+    if episode:
+        _tell_ending(account, episode, place, scene)
+    else:
+        account.say("It is no failure or success of an episode, so it decided no credit.")
+
+
+def _deliveries(episode: str, scene: list[Event]) -> set[str]:
+    """The impressions that tied lessons to an episode, and those that had brought them."""
+    brought: dict[str, str] = {}
+    found = set()
+    for event in (each for each in scene if each.kind == "impression"):
+        data = event.data
+        brought |= dict.fromkeys([*data["lessons"], *data["eligible"]], event.id)
+        if episode in data["episodes"]:
+            found |= {event.id, *(brought.get(e, event.id) for e in data["episodes"][episode])}
+    return found
+
+
+def _tell_deliveries(account: Account, ids: set[str], scene: list[Event]) -> None:
+    impressions = [each for each in scene if each.id in ids][:MAX_DELIVERIES]
+    for each in impressions:
+        causes = [cause for cause in scene if _is_cause(cause, each.data)][-MAX_EPISODES:]
+        _tell_delivery(account, account.cite(each), causes)
+    account.say(_arm(impressions[0].data) if impressions else "No lesson came due for it.")
+
+
+def _tell_delivery(account: Account, event: Event, causes: list[Event]) -> None:
+    data, who = event.data, account.who(event)
+    shown, held, earlier = data["lessons"], withheld(data), due_earlier(data)
+    acts = [f"showed {listed(shown)} to {who}"] * bool(shown)
+    acts += [f"withheld {listed(held)} from {who}"] * bool(held)
+    acts += [f"did not repeat {listed(earlier)}, which had come due already"] * bool(earlier)
+    moment = _MOMENTS.get(data["moment"], data["moment"])
+    done = " and ".join(acts) or f"gave {who} nothing"
+    account.say(f"At {clock.iso(event.wall)}, {moment}, Aurora {done} ({event.id}).")
+    if data["moment"] == "guard":
+        account.say(
+            "It stopped the call once. The same call sent again goes through."
+            if shown
+            else "It would have stopped the call, but let it run."
+        )
+    account.say(*(_wording(account, lesson) for lesson in [*shown, *held][:LISTED]))
+    for cause in causes:
+        _tell_call(account, cause)
+    if not causes and subject(data):
+        account.say(f"The call was {subject(data)}.")
+    if causes and (shown or held):
+        _tell_matches(account, causes[-1], data["moment"] == "failure", [*shown, *held])
+
+
+def _tell_call(account: Account, outcome: Event) -> None:
+    data = account.cite(outcome).data
+    ended = {FAILED: "failed", "ok": "succeeded", "cancelled": "did not run to its end"}
+    error = f": {gist(data['error'], QUOTED)}" if data.get("error") else "."
+    how = ended.get(data["status"], "ended with no known result")
+    account.say(f"The call {subject(data)} {how} at {clock.iso(outcome.wall)}{error}")
+
+
+def _tell_matches(account: Account, cause: Event, failed: bool, lessons: list[str]) -> None:
+    data = account.cite(cause).data
+    where = {name: data.get(name, "") for name in ("command", "path", "folder")}
+    error = data.get("error", "") if failed else None
+    for match in weigh(account.index, Situation(**where, error=error)):
+        if match.lesson.id in lessons and account.record.discretion.admits(match.lesson):
+            account.say(
+                f"{RECOMPUTED} today {match.lesson.id} fits that call with relevance"
+                f" {match.relevance:.2f} ({gist(match.reason, QUOTED)})."
+            )
+
+
+def _tell_ending(account: Account, episode: str, place: Place, scene: list[Event]) -> None:
+    id = f"v{episode}"
+    verdict = next((each for each in scene if each.id == id), None)
+    if not verdict and account.index.rows("SELECT 1 FROM counted WHERE event = ?", id):
+        later = account.record.find_later(id, place.segment)
+        verdict = later.event if later else None
+    if verdict:
+        _tell_credit(account, account.cite(verdict), scene)
+    else:
+        account.say(f"The episode that began with {episode} has no verdict yet, so no credit.")
+
+
+def _tell_credit(account: Account, verdict: Event, scene: list[Event]) -> None:
+    data = verdict.data
+    end = "recovered" if data["recovered"] else "ended with no success"
+    effort = f"{count(data['failures'], 'failure')} and {count(data['calls'], 'more call')}"
+    account.say(f"The episode {end} after {effort} (verdict {verdict.id}).")
+    actor = _replayed([*takewhile(lambda each: each.id != verdict.id, scene)])
+    success = next((e.success for e in actor.episodes if e.id == data["episode"]), None)
+    for each in scene:
+        if success and each.kind == "outcome" and each.wall == success.time:
+            account.say(f"{RECOMPUTED} the success was {subject(account.cite(each).data)}.")
+    account.say(*(_credit(lesson, data, actor) for lesson in data["lessons"][:LISTED]))
+    if held := withheld(data):
+        account.say(f"No credit for {listed(held)}: withheld, so the episode counts as a control.")
+    elif not data["lessons"]:
+        account.say("No lesson was shown for it, so none is credited.")
+
+
+def _credit(lesson: str, verdict: Data, actor: Actor) -> str:
+    heeded = ""
+    if lesson in verdict["followed"]:
+        came_back = ", and the same error came back" * (lesson in verdict["refuted"])
+        heeded = f" Its fix was followed{came_back}."
+    if lesson in verdict["helped"]:
+        return f"{lesson} helped: it was there before the successful call was composed.{heeded}"
+    if lesson in verdict["missed"]:
+        return f"{lesson} missed: it was there, and no success followed.{heeded}"
+    if lesson not in actor.shown:
+        why = "The record does not say why."
+    elif actor.shown[lesson] and verdict["recovered"]:
+        why = f"{RECOMPUTED} the successful call was composed before it could be read."
+    else:
+        why = f"{RECOMPUTED} this showing of it had earned its one credit already."
+    return f"{lesson} got no credit. {why}{heeded}"
+
+
+def _arm(data: Data) -> str:
+    if not data["holdout"]:
+        return "The session was in the shown arm, with no chance of being a control."
+    arm = "a control (the withheld arm)" if data["arm"] == WITHHELD else "in the shown arm"
+    return f"The session was {arm}: the holdout draws {data['holdout'] * 100:g}% as controls."
+
+
+def _wording(account: Account, id: str) -> str:
+    if not (entry := catalog.get(account.index, id)):
+        return f"- {id} is no longer in this store."
+    lesson = entry.lesson
+    if not account.record.discretion.admits(lesson):
+        return f"- {id} is withheld by the input gate: a person can read and accept it."
+    when, advice = lesson.trigger or lesson.tried, lesson.fix or lesson.result
+    return f"- {id} now reads: {gist(when, QUOTED // 2)} => {gist(advice, QUOTED)}"
+
+
+def _is_cause(event: Event, impression: Data) -> bool:
+    is_named = impression["call"] and event.data.get("call") == impression["call"]
+    return event.kind == "outcome" and bool(is_named or event.id in impression["episodes"])
+
+
+def _episode_of(outcome: Event, scene: list[Event]) -> str:
+    """The id of the episode in which this call failed or succeeded, or ""."""
+    actor = _replayed([*takewhile(lambda each: each.id != outcome.id, scene), outcome])
+    for episode in actor.episodes:
+        for call in filter(None, (episode.latest, episode.success)):
+            if call.time == outcome.wall or (call.id and call.id == outcome.data.get("call")):
+                return episode.id
+    return ""
+
+
+def _replayed(events: list[Event]) -> Actor:
+    actor = Actor("")
+    for event in events:
+        if event.kind in ACTORS.kinds:
+            actor.apply(event)
+    return actor

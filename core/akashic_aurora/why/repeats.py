@@ -1,0 +1,48 @@
+"""How often a command fails in a way that an earlier session had already met."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from akashic_aurora.store.index import Index
+
+WEEK = 7
+MOST_PERIODS = 52
+_QUARTER_HOUR = 900
+
+
+@dataclass
+class Period:
+    """Each way of failing counts once in a session. `start` is a local date."""
+
+    start: str
+    failures: int = 0
+    repeats: int = 0
+
+
+def over_time(index: Index) -> tuple[int, list[Period]]:
+    """The days in a period, which is a week once days would be too many, and the latest periods."""
+    # Every time zone's midnight falls between two quarters of an hour.
+    quarters = index.rows(
+        """SELECT failed / 1000000 / ? AS quarter, count(*), sum(failed > first)
+           FROM failures JOIN (SELECT shape, signature, min(failed) AS first FROM failures
+                               GROUP BY shape, signature) USING (shape, signature)
+           WHERE failed > 0 GROUP BY quarter ORDER BY quarter""",
+        _QUARTER_HOUR,
+    )
+    dated = [(date.fromtimestamp(at * _QUARTER_HOUR), met, again) for at, met, again in quarters]
+    if not dated:
+        return 1, []
+    last = dated[-1][0]
+    span = (last - dated[0][0]).days
+    days = 1 if span < MOST_PERIODS else WEEK
+    number = min(span // days + 1, MOST_PERIODS)
+    first = last - timedelta(number * days - 1)
+    periods = [Period(str(first + timedelta(n * days))) for n in range(number)]
+    for day, failures, repeats in dated:
+        if day >= first:
+            period = periods[(day - first).days // days]
+            period.failures += failures
+            period.repeats += repeats
+    return days, periods
