@@ -1,4 +1,4 @@
-"""What a home for the ledger must provide. `tests/test_backend.py` holds each one to it."""
+"""What a home for the ledger must provide. `tests/store/test_backend.py` holds each to it."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager

@@ -1,0 +1,71 @@
+"""The repository as a Claude Code plugin and marketplace, in the real client."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support.claude import bash, client, drive
+from support.failing_check import CHECK, LESSON, MARK
+from support.repo import CHECKOUT, copy_source
+
+from akashic_aurora import __version__
+from akashic_aurora.harnesses.claude_code import versions, wiring
+
+SHIPPED = (".claude-plugin", "hooks", "bin", "core", "agent_cli.py", "bootstrap.py", ".mcp.json")
+
+
+def test_the_plugin_keeps_up_with_the_package():
+    hooks = json.loads((CHECKOUT / "hooks/hooks.json").read_text())["hooks"]
+    assert [*hooks] == wiring.events_for(versions.CURRENT)
+    assert hooks["PreToolUse"][0]["matcher"] == wiring.MATCHER
+    manifest = json.loads((CHECKOUT / ".claude-plugin/plugin.json").read_text())
+    assert manifest["version"] == __version__
+
+
+@pytest.mark.parametrize("also_wired", [False, True])
+def test_it_validates_installs_from_a_path_and_runs_the_loop_once(
+    repo, tmp_path, monkeypatch, also_wired
+):
+    claude, source, home = client("current"), tmp_path / "the source", tmp_path / "client-home"
+    source.mkdir()
+    home.mkdir()
+    for name in SHIPPED:
+        (copy_source if (CHECKOUT / name).is_dir() else shutil.copy)(CHECKOUT / name, source / name)
+    path = f"{Path(sys.executable).parent}:{Path(shutil.which('node')).resolve().parent}:/usr/bin"
+    for words in (
+        ["validate", source],
+        ["validate", source / ".claude-plugin/plugin.json"],
+        ["marketplace", "add", source],
+        ["install", "aurora@akashic-aurora"],
+    ):
+        command = ["unshare", "-rn", claude, "plugin", *words]
+        subprocess.run(
+            command, env={"HOME": str(home), "PATH": path}, check=True, stdout=subprocess.DEVNULL
+        )
+    if also_wired:
+        repo.ok("init", "--harness", "claude-code")
+    repo.write("check.sh", CHECK).chmod(0o755)
+    repo.teach(LESSON)
+
+    stats = {"tool": "mcp__plugin_aurora_aurora__run", "input": {"verb": "stats"}}
+    steps = [bash("./check.sh"), bash("touch schema.db && ./check.sh"), stats, bash("aurora who")]
+    allow = "Bash,mcp__plugin_aurora_aurora"
+    requests = drive(claude, repo, steps, allow=allow, env=[f"PATH={path}"])["main"]
+    assert [request.count(MARK) for request in requests] == [0, 1, 1, 1, 1]
+    assert r"\"helped\":1" in requests[3]
+    assert "claude-" in requests[4].rpartition("aurora who")[2]
+    assert (repo.lesson("schema")["helped"], len(repo.events("outcome"))) == (1, 4)
+
+    def scopes():
+        return repo.ok("harnesses")["harnesses"][0]["scopes"]
+
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / ".claude"))
+    monkeypatch.setenv("PATH", path)
+    assert scopes() == ["project"] * also_wired + ["plugin"]
+    assert repo.ok("doctor")["ok"]
+    assert "claude plugin uninstall" in repo.run("uninstall").err
+    repo.write(".claude/settings.json", '{"enabledPlugins": {"aurora@akashic-aurora": false}}')
+    assert scopes() == []
