@@ -20,8 +20,9 @@ from synthetic import fill_coordination
 
 from akashic_aurora.harnesses import launching
 from akashic_aurora.store.project import locate
-from akashic_aurora.verbs import bus, task_views
 from akashic_aurora.verbs.base.context import Context
+from akashic_aurora.verbs.bus.send import send
+from akashic_aurora.verbs.task import ready
 
 READY_BAR_MS, WAKE_BAR_MS, RUNS = 50, 250, 21
 
@@ -30,9 +31,9 @@ def opened() -> closing[Context]:
     return closing(Context(locate("."), lambda _: None))
 
 
-def ready() -> int:
+def count_ready() -> int:
     with opened() as context:
-        return task_views.ready(context).total
+        return ready.ready(context).total
 
 
 def wake_ms(command: list[str], agent: str, stdin: bytes = b"") -> float:
@@ -45,7 +46,7 @@ def wake_ms(command: list[str], agent: str, stdin: bytes = b"") -> float:
         time.sleep(1.5 + random.random() / 10)
         start = time.perf_counter()
         with opened() as context:
-            bus.send(context, "Wake up", to=agent, agent="sender")
+            send(context, "Wake up", to=agent, agent="sender")
         line = waiter.stdout.readline()
         elapsed = time.perf_counter() - start
         if b"mail" not in line:
@@ -83,8 +84,8 @@ def main() -> int:
         subprocess.run(["git", "init", "-q"], check=True)
         with opened() as context:
             fill_coordination(context.store)
-        print(f"10,000 tasks, of which {ready():,} are ready; 1,000 locks; 100,000 messages")
-        readings = [seconds * 1000 for seconds in timeit.repeat(ready, number=1, repeat=RUNS)]
+        print(f"10,000 tasks, of which {count_ready():,} are ready; 1,000 locks; 100,000 messages")
+        readings = [seconds * 1000 for seconds in timeit.repeat(count_ready, number=1, repeat=RUNS)]
         passed = [
             report("task ready, in process", readings, READY_BAR_MS),
             report("bus wait wakes", [*map(by_wait, range(RUNS))], WAKE_BAR_MS),

@@ -15,7 +15,7 @@ from corpus import Row, parser, rows, scratch, share
 from akashic_aurora.memory.effect import replay_rewording
 from akashic_aurora.verbs.base.context import Context
 from akashic_aurora.verbs.curate import curate
-from akashic_aurora.verbs.recall import recall_at
+from akashic_aurora.verbs.recall_at import recall_at
 
 TRIGGERS = ("Seen again: {}", "{} (this keeps happening)", "Watch out. {}", "{}, it goes wrong")
 FIXES = ("What worked: {}", "{} That solved it.", "Remember this. {}", "The way out is simple. {}")

@@ -13,7 +13,7 @@ from corpus import Row, parser, rows, scratch, share
 from replay import Run, repositories, write_transcript
 
 from akashic_aurora.verbs.mine import mine
-from akashic_aurora.verbs.recall import recall_at
+from akashic_aurora.verbs.recall_at import recall_at
 
 MINED_SHARE = 0.6
 

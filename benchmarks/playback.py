@@ -27,7 +27,7 @@ from akashic_aurora.store.project import locate
 from akashic_aurora.util.process import spawn
 from akashic_aurora.verbs.base.context import Context
 from akashic_aurora.verbs.mine import mine
-from akashic_aurora.verbs.recall import FoundAt, recall_at
+from akashic_aurora.verbs.recall_at import FoundAt, recall_at
 
 
 @dataclass

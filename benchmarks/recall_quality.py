@@ -9,7 +9,7 @@ from collections import Counter
 
 from corpus import Row, parser, rows, scratch, share
 
-from akashic_aurora.verbs.recall import recall_at
+from akashic_aurora.verbs.recall_at import recall_at
 
 BASELINES = {
     "failure": "BM25 25% / 5%, MiniLM 26% / 5%, line overlap 79% / 3%",

@@ -17,7 +17,7 @@ from corpus import Row, parser, rows, scratch, share
 
 from akashic_aurora.memory.analysis.symptoms import symptoms
 from akashic_aurora.shell.steps import blamed
-from akashic_aurora.verbs.recall import recall_at
+from akashic_aurora.verbs.recall_at import recall_at
 
 NOISE_ALLOWED = 0.05
 FLOORS = [step / 50 for step in range(10, 52)]

@@ -40,7 +40,7 @@ from akashic_aurora.store.store import Store
 from akashic_aurora.team.demand import keep_syncing
 from akashic_aurora.util.file_locks import VERB, locked
 from akashic_aurora.util.ids import short_id
-from akashic_aurora.verbs import learn, lock
+from akashic_aurora.verbs import learn, lock, unlock
 from akashic_aurora.verbs.base.context import Context
 
 STORES, AGENTS = 5, 50
@@ -251,7 +251,7 @@ def decide(root: Path, agent: str) -> int:
     os.chdir(root)
     end, granted = time.monotonic() + DECIDING_SECONDS, 0
     while time.monotonic() < end:
-        for verb in (lock.lock, lock.unlock):
+        for verb in (lock.lock, unlock.unlock):
             with opened(root) as context:
                 verb(context, f"{agent}.py", agent=agent)
         granted += 1

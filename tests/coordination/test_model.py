@@ -13,8 +13,8 @@ from akashic_aurora.coordination.identity import Caller
 from akashic_aurora.store.project import Project
 from akashic_aurora.util import clock
 from akashic_aurora.util.errors import AuroraError
-from akashic_aurora.verbs import task_planning
 from akashic_aurora.verbs.base.context import Context
+from akashic_aurora.verbs.task import add, edit
 
 AGENTS = st.sampled_from(["a", "b"])
 TASKS = st.integers(0, 2)
@@ -63,7 +63,7 @@ class Coordination(RuleBasedStateMachine):
     def add_tasks(self):
         self.tasks = []
         for review in (False, False, True):
-            id = task_planning.add(self.context, "A task", review=review).id
+            id = add.add(self.context, "A task", review=review).id
             task = SimpleNamespace(status="open", owner="", expires=0, needs=set(), workers=set())
             self.tasks.append(SimpleNamespace(**vars(task), id=id, review=review))
 
@@ -94,7 +94,7 @@ class Coordination(RuleBasedStateMachine):
     @rule(number=TASKS, other=TASKS)
     def need(self, number, other):
         task, needed = self.tasks[number], self.tasks[other]
-        done = succeeds(lambda: task_planning.edit(self.context, task.id, needs=[needed.id]))
+        done = succeeds(lambda: edit.edit(self.context, task.id, needs=[needed.id]))
         assert done == (not self.reaches(other, number))
         task.needs |= {other} if done else set()
 

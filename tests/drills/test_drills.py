@@ -83,11 +83,11 @@ FAULTS = {
         ("contention", "both held a lock|two had one lock token"),
     ),
     "a vote that is stored twice": (
-        ("verbs/learn.py", '"vote", vote)', '"vote", vote), store.event("vote", vote)'),
+        ("verbs/recall_feedback.py", '"vote", vote)', '"vote", vote), store.event("vote", vote)'),
         ("contention", "applied 2 times"),
     ),
     "a vote that is never stored": (
-        ("verbs/learn.py", 'store.commit(store.event("vote", vote))', "pass"),
+        ("verbs/recall_feedback.py", 'store.commit(store.event("vote", vote))', "pass"),
         ("full-disk", "an acknowledged `recall-feedback` was lost"),
     ),
     "mail that is read before it is printed": (

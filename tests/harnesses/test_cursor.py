@@ -205,7 +205,7 @@ def test_a_lock_from_the_shell_belongs_to_its_session(wired, monkeypatch):
 
 
 def test_the_tools_that_are_taken_for_ours_exist():
-    assert set(calls.OURS) <= {each.name for each in mcp.tools(every_verb=False)}
+    assert set(calls.OURS) <= {each.name for each in mcp.offered(every_verb=False)}
 
 
 @pytest.mark.parametrize("scope", ["project", "user"])

@@ -18,7 +18,7 @@ def test_every_module_is_reached_from_a_door():
     # `drill` starts these as programs.
     reached |= {f"{PACKAGE}.drills.{name}" for name in ("keeper", "__main__")}
     # These tables load their modules by name.
-    reached |= {f"{PACKAGE}.verbs.{verb.home.partition(':')[0]}" for verb in VERBS.values()}
+    reached |= {verb.module for verb in VERBS.values()}
     reached |= {f"{PACKAGE}.drills.{drill.home.partition(':')[0]}" for drill in DRILLS.values()}
     adapters = [
         *registry.wirings(),
@@ -35,6 +35,7 @@ def test_every_module_is_reached_from_a_door():
 def test_every_public_function_and_class_is_used():
     sources = [path.read_text("utf-8") for path in (CHECKOUT / "core").rglob("*.py")]
     defined = {name for text in sources for name in re.findall(r"(?m)^(?:def|class) (\w+)", text)}
+    defined -= {verb.function.__name__ for verb in VERBS.values()}  # the table finds these by name
     mentions = {}
     for word in re.findall(r"\w+", "\n".join(sources)):
         mentions[word] = mentions.get(word, 0) + 1

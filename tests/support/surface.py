@@ -19,7 +19,7 @@ SNAPSHOT = Path(__file__).parents[1] / "released" / "surface.txt"
 def current():
     lines = {f"export {name}" for name in akashic_aurora.__all__}
     lines |= {f"setting {name}" for name in REGISTRY}
-    lines |= {f"listed tool {tool.name}" for tool in mcp.tools(every_verb=False)}
+    lines |= {f"listed tool {tool.name}" for tool in mcp.offered(every_verb=False)}
     for verb in VERBS.values():
         said = [f"json {field}" for field in _fields(verb.result, ())] + ["exists"]
         for at, each in enumerate(verb.parameters):

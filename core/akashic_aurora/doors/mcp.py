@@ -16,7 +16,7 @@ from akashic_aurora.doors.messages import explain
 from akashic_aurora.doors.wire import CALL_IDS, Wire
 from akashic_aurora.loop.render import escape_frames
 from akashic_aurora.store.project import Project
-from akashic_aurora.verbs.base import tools as calling
+from akashic_aurora.verbs.base import tools
 from akashic_aurora.verbs.base.context import Context
 from akashic_aurora.verbs.base.table import Verb
 from akashic_aurora.verbs.base.tools import AGENT_VERBS
@@ -45,7 +45,7 @@ def build(project: Project, every_verb: bool, *, as_json: bool = False) -> Serve
     """`as_json` is for programs: given `structuredContent`, clients keep the text from a model."""
 
     async def list_tools(_context: object, _request: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=tools(every_verb))
+        return types.ListToolsResult(tools=offered(every_verb))
 
     async def call_tool(
         _context: object, call: types.CallToolRequestParams
@@ -64,7 +64,7 @@ def build(project: Project, every_verb: bool, *, as_json: bool = False) -> Serve
     )
 
 
-def tools(every_verb: bool) -> list[types.Tool]:
+def offered(every_verb: bool) -> list[types.Tool]:
     """The daily verbs, and a gateway to the rest, so that the list stays short as verbs grow."""
     listed = [_tool(verb) for verb in AGENT_VERBS.values() if every_verb or verb.listed]
     if every_verb:
@@ -96,7 +96,7 @@ def _tool(verb: Verb) -> types.Tool:
     return types.Tool(
         name=verb.tool,
         description=verb.summary,
-        input_schema=calling.schema(verb),
+        input_schema=tools.schema(verb),
         annotations=hints,
     )
 
@@ -113,7 +113,7 @@ def _answer(
         context = Context(
             project, warnings.append, call=call, words=words, checkpoint=check_cancelled
         )
-        result, text = calling.call(context, verb, arguments, warnings)
+        result, text = tools.call(context, verb, arguments, warnings)
     except Exception as error:  # noqa: BLE001
         refusal = escape_frames(explain(error))
         return types.CallToolResult(content=[types.TextContent(text=refusal)], is_error=True)
@@ -134,5 +134,5 @@ def _strings(value: object) -> list[str]:
 def _resolve(name: str, given: Any) -> tuple[Verb, dict[str, Any]]:
     if name == GATEWAY:
         name, given = str(given.get("verb", "")), given.get("arguments") or {}
-    verb = calling.find(name)
-    return verb, calling.validated(verb, given)
+    verb = tools.find(name)
+    return verb, tools.validated(verb, given)

@@ -30,7 +30,7 @@ from akashic_aurora.util.errors import AuroraError, UsageError
 from akashic_aurora.util.text import count, gist, table
 from akashic_aurora.verbs.base import arguments, command_lines
 from akashic_aurora.verbs.base.context import Context, Result
-from akashic_aurora.verbs.schedule import JobView, warn_unless_running
+from akashic_aurora.verbs.schedule.jobs import JobView, warn_unless_running
 
 Cycles = Annotated[int, "The most jobs and wakes in a rolling hour. 0 is no limit."]
 Tokens = Annotated[int, "The most tokens in a rolling hour. 0 is no limit."]

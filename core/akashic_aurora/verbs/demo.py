@@ -19,7 +19,7 @@ from akashic_aurora.store.project import Project
 from akashic_aurora.store.store import Store
 from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.verbs.base.context import Context, Result
-from akashic_aurora.verbs.status import stats
+from akashic_aurora.verbs.stats import stats
 
 FIX = "git push --set-upstream origin HEAD"
 

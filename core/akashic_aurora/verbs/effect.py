@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Annotated, Self
 
-from akashic_aurora.memory.effect import holdout
-from akashic_aurora.memory.effect import report as experiment
+from akashic_aurora.memory.effect import holdout, report
 from akashic_aurora.memory.effect.estimation import Contrast
 from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.store.index import Index
@@ -49,7 +48,7 @@ class Calls:
 
 @dataclass
 class Prevention:
-    verdict: experiment.Verdict
+    verdict: report.Verdict
     shown: int
     withheld: int
     failed: Comparison
@@ -62,7 +61,7 @@ class LessonEffect:
 
     id: str
     trigger: str
-    verdict: experiment.Verdict
+    verdict: report.Verdict
     estimate: float
     low: float
     high: float
@@ -73,7 +72,7 @@ class LessonEffect:
 
 @dataclass
 class Effect(Result):
-    verdict: experiment.Verdict
+    verdict: report.Verdict
     estimate: float | None
     low: float
     high: float
@@ -128,15 +127,15 @@ def effect(
     intervals stay valid however often you look.
     """
     index, share = context.settled_store().index, context.settings.holdout
-    found = experiment.findings(index)
+    found = report.findings(index)
     recovery, verdict = (
         Comparison.of(found.recovered),
-        experiment.verdict(*found.recovered.interval()),
+        report.verdict(*found.recovered.interval()),
     )
     waiting = verdict == "too-little-data" and 0 < share < 1
-    sought = experiment.sought(found.recovered)
+    sought = report.sought(found.recovered)
     needed = found.recovered.units_needed(sought, share) if waiting else None
-    characters, sessions = experiment.cost(index)
+    characters, sessions = report.cost(index)
     return Effect(
         verdict=verdict,
         estimate=recovery.estimate,
@@ -161,9 +160,9 @@ def effect(
     )
 
 
-def _conclusion(verdict: experiment.Verdict, recovery: Comparison) -> str:
+def _conclusion(verdict: report.Verdict, recovery: Comparison) -> str:
     if verdict == "no-effect":
-        return f"lessons change recovery by less than {100 * experiment.NEGLIGIBLE:.0f} points."
+        return f"lessons change recovery by less than {100 * report.NEGLIGIBLE:.0f} points."
     return (
         f"agents recover from {recovery.shown:.0%} of failures with lessons,"
         f" and from {recovery.withheld:.0%} without."
@@ -185,10 +184,10 @@ def _outlook(index: Index, share: float, sought: float, needed: int | None) -> s
     return text
 
 
-def _prevention(found: experiment.Findings) -> Prevention:
+def _prevention(found: report.Findings) -> Prevention:
     low, high = found.failed.interval()
     return Prevention(
-        experiment.verdict(-high, -low),
+        report.verdict(-high, -low),
         found.failed.shown.units,
         found.failed.withheld.units,
         Comparison.of(found.failed),
@@ -201,13 +200,13 @@ def _lessons(index: Index, limit: int) -> list[LessonEffect]:
     strongest = "WHERE active AND id IN (SELECT id FROM effects) ORDER BY abs(effect) DESC LIMIT ?"
     for entry in catalog.select(index, strongest, limit):
         lesson, record = entry.lesson, entry.lesson.record
-        contrast = experiment.evidence(index, lesson.id).ended_well
+        contrast = report.evidence(index, lesson.id).ended_well
         low, high = contrast.interval()
         listed.append(
             LessonEffect(
                 id=lesson.id,
                 trigger=lesson.headline,
-                verdict=experiment.verdict(low, high),
+                verdict=report.verdict(low, high),
                 estimate=round(min(max(record.effect or 0, low), high), 4),
                 low=round(low, 4),
                 high=round(high, 4),

@@ -1,4 +1,4 @@
-"""The verb that filters the raw record."""
+"""`aurora events`: list the raw events that pass every filter, the latest first."""
 
 from __future__ import annotations
 
@@ -6,17 +6,17 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Annotated, Any
+from typing import Annotated
 
-from akashic_aurora.loop.render import quote
 from akashic_aurora.memory.lessons import catalog
-from akashic_aurora.store.events import Event, map_text
+from akashic_aurora.store.events import Event
 from akashic_aurora.store.scan import FOREVER
-from akashic_aurora.util import clock, days
+from akashic_aurora.util import days
 from akashic_aurora.util.errors import UsageError
-from akashic_aurora.util.text import clean, one_line, shorten, table
+from akashic_aurora.util.text import clean, table
 from akashic_aurora.verbs.base import arguments
 from akashic_aurora.verbs.base.context import Context, Result
+from akashic_aurora.verbs.base.event_views import EventView
 from akashic_aurora.verbs.base.readers import fitting, is_person
 from akashic_aurora.why.filters import (
     Query,
@@ -29,36 +29,6 @@ from akashic_aurora.why.filters import (
     with_text,
 )
 from akashic_aurora.why.reader import Place, Record
-from akashic_aurora.why.summaries import summary
-
-# The longest text of an event in a tool's reply.
-FIELD_CHARS = 1_000
-
-
-@dataclass
-class EventView:
-    """`data` is as it is stored, but for what this reader may not see."""
-
-    id: str
-    kind: str
-    time: str
-    origin: str
-    supersedes: list[str]
-    summary: str
-    data: dict[str, Any]
-
-    @classmethod
-    def of(cls, context: Context, event: Event) -> EventView:
-        data = event.data
-        if not context.for_person:
-            data = map_text(data, lambda text: shorten(text, FIELD_CHARS))
-        stamps = event.id, event.kind, clock.iso(event.wall), event.origin
-        return cls(*stamps, [*(event.supersedes or ())], summary(event), data)
-
-    def row(self) -> list[str]:
-        who = self.data.get("agent") or str(self.data.get("session", ""))[:12]
-        cells = self.time, self.id, self.kind, str(who), self.summary
-        return [quote(one_line(cell)) for cell in cells]
 
 
 @dataclass

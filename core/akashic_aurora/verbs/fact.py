@@ -66,7 +66,7 @@ class Standing(Fact, Worded):
     history: list[Fact]
 
 
-def set_fact(
+def set_(
     context: Context,
     key: Key,
     value: Annotated[str, "Its value. Never a secret."],
@@ -126,7 +126,7 @@ class Listed(Worded):
     more: int
 
 
-def list_facts(
+def list_(
     context: Context,
     prefix: Annotated[str, "Only keys that start with this."] = "",
     *,

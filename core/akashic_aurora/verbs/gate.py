@@ -10,7 +10,8 @@ from typing import Annotated, Any, Literal, Self
 
 from akashic_aurora.fleet.models import Budget, Model, Provider
 from akashic_aurora.fleet.probes import Prober
-from akashic_aurora.gates import audit, calculus, input_gate, output_gate, recording, tool_gate
+from akashic_aurora.gates import audit, input_gate, output_gate, recording, tool_gate
+from akashic_aurora.gates.calculus import SEVERITIES, all_pairs
 from akashic_aurora.gates.charter import STOCK_RULES, Charter, ProjectCommitment
 from akashic_aurora.gates.judgement import ACCEPT, GATES, INPUT, MODIFY, Judgement
 from akashic_aurora.gates.precheck import CHARTER
@@ -23,7 +24,7 @@ from akashic_aurora.util.errors import AuroraError, UsageError
 from akashic_aurora.util.text import gist, table
 from akashic_aurora.verbs.base import arguments
 from akashic_aurora.verbs.base.context import Agent, Context, Result
-from akashic_aurora.verbs.import_export import read_bytes
+from akashic_aurora.verbs.base.input_files import read_bytes
 
 PROBE_TOKENS = 20_000
 
@@ -218,11 +219,11 @@ class Counts(Result):
         return table([[name, f"{number:>6}"] for name, number in counts])
 
 
-def count_pairs(context: Context) -> Counts:
+def calculus(context: Context) -> Counts:
     """Resolve every proposition against every other, and count the outcomes."""
-    pairs = calculus.all_pairs()
+    pairs = all_pairs()
     severities = Counter(severity for _, severity in pairs)
-    by_severity = {name: severities[name] for name in calculus.SEVERITIES}
+    by_severity = {name: severities[name] for name in SEVERITIES}
     return Counts(len(pairs), by_severity, dict(Counter(rule for rule, _ in pairs).most_common()))
 
 

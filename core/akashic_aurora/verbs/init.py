@@ -1,22 +1,19 @@
-"""Verbs that connect Aurora to a harness, or disconnect it."""
+"""`aurora init`: wire Aurora's hooks and MCP server into the harnesses that are installed."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from akashic_aurora.harnesses import git_guard, launching, registry, survey
+from akashic_aurora.harnesses import git_guard, launching, registry
 from akashic_aurora.harnesses.site import Scope, Site
 from akashic_aurora.harnesses.wiring import Request, Transport, Wiring
 from akashic_aurora.memory.effect.holdout import WARM_UP
 from akashic_aurora.util.errors import AuroraError, UsageError
 from akashic_aurora.verbs.base.context import Context, Result
+from akashic_aurora.verbs.base.wiring import NAMES, named_wirings, noting_refusal
 from akashic_aurora.verbs.mine import Mined, mine
-
-NAMES = ", ".join(registry.NAMES)
 
 
 @dataclass
@@ -100,7 +97,9 @@ def init(
     sessions. Run it again after upgrading a client or moving Aurora, and in each new worktree.
     """
     project = context.project
-    chosen = _named(harness) or [each for each in registry.wirings() if each.is_detected(project)]
+    chosen = named_wirings(harness) or [
+        each for each in registry.wirings() if each.is_detected(project)
+    ]
     if not chosen:
         raise AuroraError(
             f"no harness was found: run `aurora init --harness claude-code`, or another of {NAMES}"
@@ -119,7 +118,7 @@ def init(
     launching.precompile()
     wired, refused = [], list[str]()
     for wiring in chosen:
-        with _noting(refused, wiring):
+        with noting_refusal(refused, wiring):
             wired.append(_install(wiring, Site(project, scope), Request(not no_mcp, transport)))
     if not wired:
         raise AuroraError("; ".join(refused))
@@ -140,84 +139,8 @@ def init(
     )
 
 
-@contextmanager
-def _noting(refused: list[str], wiring: Wiring) -> Iterator[None]:
-    """One harness's trouble must not hold up the others."""
-    try:
-        yield
-    except AuroraError as refusal:
-        refused.append(str(refusal))
-    except OSError as error:
-        cause = f"cannot use {error.filename or 'its settings'} ({error.strerror})"
-        refused.append(f"{wiring.title} was skipped, as Aurora {cause}: fix it and run this again")
-
-
 def _install(wiring: Wiring, site: Site, request: Request) -> WiredHarness:
     wiring.install(site, request)
     now = wiring.installed(site)
     about = wiring.name, wiring.title, wiring.client()
     return WiredHarness(*about, now.transport, [*now.hooks], site.changed, site.notes)
-
-
-def _named(names: list[str] | None) -> list[Wiring]:
-    known = {each.name: each for each in registry.wirings()}
-    wanted = dict.fromkeys(part.strip() for name in names or () for part in name.split(","))
-    if unknown := [name for name in wanted if name not in known]:
-        raise UsageError(f"there is no harness {unknown[0]!r}: choose from {NAMES}")
-    return [known[name] for name in wanted]
-
-
-@dataclass
-class Unwired(Result):
-    changed: list[str]
-    store: str
-    refused: list[str]
-
-    def text(self) -> str:
-        lines = [f"Restored {path}" for path in self.changed] or ["Nothing was wired here."]
-        return "\n".join([*lines, f"The data is kept in {self.store}"])
-
-    def failure(self) -> str:
-        return "; ".join(self.refused)
-
-
-def uninstall(
-    context: Context,
-    *,
-    harness: Annotated[list[str] | None, "Only this harness. Repeatable."] = None,
-    scope: Annotated[Scope, "From this project's settings, or from the user's."] = "project",
-) -> Unwired:
-    """Take out what `init` added, and keep the data."""
-    project, chosen = context.project, _named(harness) or registry.wirings()
-    site, refused = Site(project, scope), list[str]()
-    for wiring in chosen:
-        with _noting(refused, wiring):
-            wiring.uninstall(site)
-    for wiring, other, installed in survey.connections(project):
-        if wiring in chosen and installed.is_plugin:
-            context.warn(f"{wiring.title} still has the plugin: `claude plugin uninstall aurora`")
-        elif wiring in chosen and other.scope != scope:
-            context.warn(
-                f"{wiring.title} is still wired at {other.scope} scope:"
-                f" `aurora uninstall --scope {other.scope}` takes that out"
-            )
-    # All worktrees run one git guard, so the last to be unwired takes it along.
-    scopes = {each.site.scope for wired in survey.elsewhere(project).values() for each in wired}
-    guard = (
-        [] if harness or scope == "user" or "project" in scopes else git_guard.uninstall(project)
-    )
-    return Unwired(site.changed + guard, project.store, refused)
-
-
-def mcp(
-    context: Context,
-    *,
-    all: Annotated[bool, "List one tool for every agent verb."] = False,
-) -> Result:
-    """Serve the agent verbs over MCP on standard input and output.
-
-    Replies are text for a model. With `--json` they also carry the verb's JSON fields as
-    `structuredContent`, for a program.
-    """
-    context.serve(context.project, all)
-    return Result()

@@ -34,17 +34,17 @@ class Values(Result):
         return table([value.row() for value in self.settings])
 
 
-def show(context: Context) -> Values:
+def list_(context: Context) -> Values:
     """List each setting with its value and where that comes from."""
     return Values([_value(context, name) for name in REGISTRY])
 
 
-def change(context: Context, name: Name, value: Annotated[str, "Its new value."]) -> Value:
+def set_(context: Context, name: Name, value: Annotated[str, "Its new value."]) -> Value:
     """Change a setting for this store."""
     return _record(context, name, str(find(name).parse(name, value)))
 
 
-def reset(context: Context, name: Name) -> Value:
+def unset(context: Context, name: Name) -> Value:
     """Undo `settings set`."""
     find(name)
     return _record(context, name, "")

@@ -1,4 +1,4 @@
-"""Verbs that report on the store."""
+"""The `aurora status` verb."""
 
 from __future__ import annotations
 
@@ -10,52 +10,12 @@ from akashic_aurora.coordination import pages
 from akashic_aurora.harnesses import survey
 from akashic_aurora.memory.effect import holdout
 from akashic_aurora.memory.episodes import actors
-from akashic_aurora.memory.lessons import catalog, counters
+from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.store import faults
 from akashic_aurora.store.events import FORMAT
 from akashic_aurora.team.standing import Standing
 from akashic_aurora.util import clock
-from akashic_aurora.util.text import count
 from akashic_aurora.verbs.base.context import Context, Result
-
-
-@dataclass
-class Funnel(Result):
-    lessons: int
-    notes: int
-    surfaced: int
-    followed: int
-    helped: int
-    missed: int
-    votes: int
-    useful: int
-    noise: int
-    characters: int
-    episodes: int
-    recovered: int
-
-    def text(self) -> str:
-        rows = (
-            ("lessons", self.lessons, f"active, and {count(self.notes, 'note')}"),
-            ("surfaced", self.surfaced, "times a hook put one before an agent"),
-            ("followed", self.followed, "times the agent then did what it said"),
-            ("helped", self.helped, "times a failure was then fixed (a correlation, not a cause)"),
-            ("votes", self.votes, f"{self.useful:,} useful, {self.noise:,} noise"),
-            ("characters", self.characters, "injected in all"),
-            (
-                "episodes",
-                self.episodes,
-                f"failures that have ended, {self.recovered:,} of them fixed",
-            ),
-        )
-        return "\n".join(f"{name:<10} {value:>9,}  {meaning}" for name, value, meaning in rows)
-
-
-def stats(context: Context) -> Funnel:
-    """Show the funnel: lessons, surfaced, followed, helped, votes and cost."""
-    index = context.settled_store().index
-    totals = counters.totals(index)
-    return Funnel(*catalog.sizes(index), votes=totals["useful"] + totals["noise"], **totals)
 
 
 @dataclass

@@ -1,9 +1,8 @@
-"""Verbs that tell what happened, and label it."""
+"""`aurora story`: tell what happened: on a day, on a task, or to a file."""
 
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import InitVar, dataclass, replace
@@ -12,27 +11,23 @@ from typing import Annotated
 
 from akashic_aurora.coordination import tasks
 from akashic_aurora.loop.render import quote
-from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.store.actions import MAX_COMMAND, admit
-from akashic_aurora.store.masking import mask
-from akashic_aurora.story import tags
 from akashic_aurora.story.beats import EDITED, FIXED, RAN, brief_paths, listing
-from akashic_aurora.story.index import is_long_job, opened, tags_alone
+from akashic_aurora.story.index import is_long_job, opened
 from akashic_aurora.story.queries import Book, Scope
 from akashic_aurora.story.render import BeatView, ChapterView, Teller, TrackView
 from akashic_aurora.util import days
 from akashic_aurora.util.errors import AuroraError, UsageError
 from akashic_aurora.util.text import count
 from akashic_aurora.verbs.base import arguments
-from akashic_aurora.verbs.base.context import Agent, Context, Result
+from akashic_aurora.verbs.base.context import Context, Result
+from akashic_aurora.verbs.base.paths import relative
 from akashic_aurora.verbs.base.readers import fitting, is_person
-from akashic_aurora.verbs.recall import relative
+from akashic_aurora.verbs.base.story_ids import checked_tag, hashed, identify
 
 # The most beats of a chapter that are printed unasked, and those that give way, first to last.
 BEATS = 10
 _MINOR = (RAN, "lock", "mail", "lesson", EDITED, FIXED)
-_STORY_ID = r"(ch|tr)-[0-9a-z]{8}"
-_TAG = r"\w[\w.:/+-]{0,39}"
 
 
 @dataclass
@@ -61,7 +56,7 @@ class Story(Result):
             ids = ", ".join(filter(None, (chapter.agent, chapter.id, chapter.track)))
             span = "-".join(dict.fromkeys((chapter.start[11:16], chapter.end[11:16])))
             yield ""
-            yield f"{span}  {quote(f'{chapter.title} ({ids}){_hashed(chapter.tags)}')}"
+            yield f"{span}  {quote(f'{chapter.title} ({ids}){hashed(chapter.tags)}')}"
             beats = chapter.beats if self._full else _main(chapter.beats)
             for beat in beats:
                 again = f"` failed {beat.times} times" if beat.times > 1 else "` failed"
@@ -75,7 +70,7 @@ class Story(Result):
         for track in self.tracks:
             span = " to ".join(dict.fromkeys((track.start[:10], track.end[:10])))
             yield ""
-            yield quote(f"{track.title} ({track.id}){_hashed(track.tags)}")
+            yield quote(f"{track.title} ({track.id}){hashed(track.tags)}")
             yield f"  {count(track.chapters, 'chapter')}, {span}"
             if track.topics and track.topics[0] != track.title:
                 yield f'  Latest: "{quote(track.topics[0])}"'
@@ -115,7 +110,7 @@ def story(
         teller = Teller(context.store, index, screened=not is_person(context))
         book = teller.book
         if about and not day:
-            if found := _identify(context, book, about):
+            if found := identify(context, book, about):
                 scope.among.append([found])
             elif path:
                 raise UsageError(f"{about!r} is no day, task or chapter, and --path names the file")
@@ -124,7 +119,7 @@ def story(
         if task:
             scope.among.append([tasks.find(context.store.index, admit(task, MAX_COMMAND)).id])
         if tag:
-            name = _tag(tag)
+            name = checked_tag(tag)
             scope.among.append([id for id, names in teller.tags.items() if name in names])
         if path:
             scope.path = _path(context, book, path)
@@ -147,63 +142,6 @@ def _fitted(context: Context, chapter: ChapterView) -> ChapterView:
     return replace(chapter, beats=beats, omitted=len(chapter.beats) - len(beats))
 
 
-@dataclass
-class Tagged(Result):
-    id: str
-    tags: list[str]
-
-    def text(self) -> str:
-        return f"{self.id}:{_hashed(self.tags)}" if self.tags else f"{self.id} has no tags."
-
-
-def tag(
-    context: Context,
-    id: Annotated[str, "A chapter, track, task or lesson."],
-    *,
-    add: Annotated[list[str] | None, "A tag to add."] = None,
-    remove: Annotated[list[str] | None, "A tag to remove."] = None,
-    agent: Agent = "",
-) -> Tagged:
-    """Show or change the tags of a chapter, track, task or lesson.
-
-    `story --tag` finds them. Changes merge in any order, and a removal takes away only what its
-    author had seen.
-    """
-    added, removed = ([*dict.fromkeys(map(_tag, names or ()))] for names in (add, remove))
-    if both := {*added} & {*removed}:
-        raise UsageError(f"{min(both)} is both added and removed: say which")
-    store, id = context.store, admit(id, MAX_COMMAND)
-    in_story = re.fullmatch(_STORY_ID, id)
-    with closing(opened(store) if in_story else tags_alone(store)) as index:
-        index.catch_up()
-        book = Book(index)
-        today = book.today if in_story else str
-        if not (target := _identify(context, book, id)):
-            raise AuroraError(f"no chapter, track, task or lesson is {id!r}: see `aurora story`")
-        by = context.agent(agent)
-        store.commit(
-            *(tags.addition(store, target, name, by) for name in added),
-            *(e for name in removed for e in tags.removals(store, index, target, name, by, today)),
-        )
-        index.catch_up()
-        return Tagged(target, tags.by_target(index, today).get(target, []))
-
-
-def _identify(context: Context, book: Book, given: str) -> str:
-    """The id of a chapter, track, task or lesson, or "" if it does not look like any."""
-    index = context.store.index
-    if entry := catalog.get(index, given):
-        return entry.lesson.id
-    if re.fullmatch(_STORY_ID, given):
-        if book.has(found := book.today(given)):
-            return found
-        raise AuroraError(f"there is no chapter or track {given}: `aurora story` lists them")
-    if re.fullmatch(r"t-[0-9a-z]+", given) or tasks.select(index, "WHERE id = ?", given):
-        return tasks.find(index, given).id
-    entry = catalog.named(index, given) if given and not os.path.exists(given) else None
-    return entry.lesson.id if entry else ""
-
-
 def _path(context: Context, book: Book, given: str) -> str:
     """A file that is gone may be named from the root, and any by its last parts alone."""
     path, root = relative(context, given), context.project.root
@@ -217,19 +155,6 @@ def _path(context: Context, book: Book, given: str) -> str:
     if not known:
         raise AuroraError(f"{given!r} is no day, task or file on record: see `aurora story --help`")
     return known[0]
-
-
-def _tag(given: str) -> str:
-    name = given.strip().removeprefix("#")
-    if not re.fullmatch(_TAG, name) or mask(name) != name:
-        raise UsageError(
-            "a tag is one word of up to 40 characters, such as release-2.1, and no secret"
-        )
-    return name.casefold()
-
-
-def _hashed(names: list[str]) -> str:
-    return "".join(f" #{name}" for name in names)
 
 
 def _main(beats: list[BeatView]) -> list[BeatView]:

@@ -1,4 +1,4 @@
-"""Verbs that put a store in a team, and keep it level with the team's server."""
+"""The `aurora team` verbs."""
 
 from __future__ import annotations
 
@@ -13,24 +13,14 @@ from akashic_aurora.store.store import TEAM_FILE, Store
 from akashic_aurora.team import membership, progress
 from akashic_aurora.team.link import Link
 from akashic_aurora.team.membership import Membership, Mode
-from akashic_aurora.team.progress import Healing, Progress
+from akashic_aurora.team.progress import Progress
 from akashic_aurora.team.server import MAX_SKEW_SECONDS, OutageError, Server
 from akashic_aurora.team.stream import RedisLedger
 from akashic_aurora.util import clock, files
 from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.util.text import count
 from akashic_aurora.verbs.base.context import Context, Result
-
-
-@dataclass
-class Synced(Result):
-    pushed: int
-    pulled: int
-    healed: Healing | None
-
-    def text(self) -> str:
-        lines = [f"Pushed {count(self.pushed, 'event')}, and pulled {self.pulled:,}."]
-        return "\n".join(lines + ([f"Healed, as {self.healed.describe()}."] if self.healed else []))
+from akashic_aurora.verbs.sync import team_link
 
 
 @dataclass
@@ -138,7 +128,7 @@ class Left(Result):
 def leave(context: Context) -> Left:
     """Stop sharing this store. It keeps what it has."""
     context.require_person("leave a team")
-    link = _link(context)
+    link = team_link(context)
     with suppress(OutageError):
         link.sync()
         link.remote.leave(link.store.origin)
@@ -146,31 +136,3 @@ def leave(context: Context) -> Left:
         context.warn(f"{count(unsent, 'event')} did not reach the server")
     files.remove(link.store.file(TEAM_FILE))
     return Left(link.membership.project)
-
-
-def sync(
-    context: Context,
-    *,
-    stop_waiting: Annotated[
-        bool, "After the server lost data, allow decisions without the members yet to sync."
-    ] = False,
-) -> Synced:
-    """Push to the team's server and pull from it, once.
-
-    Hooks and verbs do this by themselves. If the two sides have diverged, it heals them, and says
-    which supplied what.
-    """
-    if stop_waiting:
-        context.require_person("end the wait for other members")
-    link = _link(context)
-    done = link.sync()
-    if stop_waiting:
-        link.remote.stop_waiting()
-    return Synced(done.pushed, done.pulled, done.healed)
-
-
-def _link(context: Context) -> Link:
-    context.syncs = False
-    if not (context.store and context.team):
-        raise AuroraError("this store is in no team: run `aurora team join URL --project NAME`")
-    return context.team

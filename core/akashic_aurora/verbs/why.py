@@ -9,8 +9,8 @@ from akashic_aurora.loop.render import quote
 from akashic_aurora.util.text import shorten
 from akashic_aurora.verbs.base import arguments
 from akashic_aurora.verbs.base.context import Context, Result
+from akashic_aurora.verbs.base.event_views import FIELD_CHARS, EventView
 from akashic_aurora.verbs.base.readers import fitting, is_person
-from akashic_aurora.verbs.events import FIELD_CHARS, EventView
 from akashic_aurora.why.explain import explain, explain_latest
 from akashic_aurora.why.reader import Record
 

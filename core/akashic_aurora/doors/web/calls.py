@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict
+from functools import cached_property
 from typing import Any
 
 from akashic_aurora.doors.messages import safe
+from akashic_aurora.doors.web import panels
 from akashic_aurora.store.project import Project
 from akashic_aurora.util.errors import AuroraError, UsageError
 from akashic_aurora.verbs.base import tools
-from akashic_aurora.verbs.base.context import Context
+from akashic_aurora.verbs.base.context import Context, Result
 from akashic_aurora.verbs.base.table import VERBS, Verb
 
 # Nothing here names a file, a server or a model, and no change is made under an agent's name.
@@ -47,17 +50,27 @@ ALLOWED = {
     "page": "clear",
     "research review": "id accept requeue note",
 }
-_NOT_COMMANDS = {
-    "pulse": "panels:pulse",
-    "repeats": "panels:repeated",
-    "shelf": "panels:shelf",
-    "episode": "panels:episode",
-    "feed": "panels:happenings",
-    "board": "panels:board",
-    "threads": "panels:threads",
-    "draft": "panels:draft",
+_PANELS: dict[str, Callable[..., Result]] = {
+    "pulse": panels.pulse,
+    "repeats": panels.repeated,
+    "shelf": panels.shelf,
+    "episode": panels.episode,
+    "feed": panels.happenings,
+    "board": panels.board,
+    "threads": panels.threads,
+    "draft": panels.draft,
 }
-_VERBS = {name: Verb(name, home, "", "") for name, home in _NOT_COMMANDS.items()} | VERBS
+
+
+class _Panel(Verb):
+    """Checked and called as a verb is, though it is no command."""
+
+    @cached_property
+    def function(self) -> Callable[..., Result]:
+        return _PANELS[self.name]
+
+
+_VERBS = {name: _Panel(name, "", "") for name in _PANELS} | VERBS
 
 
 def call(project: Project, name: str, given: object) -> dict[str, Any]:

@@ -38,7 +38,7 @@ class Erasure:
     similar: list[str]
 
 
-def forget(store: Store, target: str, texts: Sequence[str], agent: str) -> Erasure:
+def erase(store: Store, target: str, texts: Sequence[str], agent: str) -> Erasure:
     """Erase a lesson or event by id, and literal `texts` wherever they stand.
 
     The target's own text is also erased from the raw observations, where the `aurora learn`

@@ -1,0 +1,63 @@
+"""`aurora forget`: erase a leaked text from the ledger and the index, for good."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from akashic_aurora.backup import places
+from akashic_aurora.memory.curation.forget import MIN_TEXT, erase
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.util.errors import UsageError
+from akashic_aurora.util.text import count
+from akashic_aurora.verbs.base.context import Agent, Context, Result
+from akashic_aurora.verbs.base.lesson_writing import protect_guard
+
+OUT_OF_REACH = [
+    "transcripts of the sessions that saw it",
+    "files written by `aurora export`",
+    "backups and copies of the store",
+    "files and commits made by `aurora share`",
+]
+IN_A_TEAM = [
+    "the server's files on disk, until it rewrites them",
+    "teammates' stores until they sync, and their own observations",
+]
+
+
+@dataclass
+class Forgotten(Result):
+    id: str
+    records: int
+    similar: list[str]
+    out_of_reach: list[str]
+
+    def text(self) -> str:
+        lines = [f"Erased from {count(self.records, 'record')}, and recorded that it was."]
+        if self.similar:
+            lines.append(f"These lessons hold some of the same text: {', '.join(self.similar)}.")
+        lines.append(f"Out of reach: {'; '.join(self.out_of_reach)}. If it is a secret, revoke it.")
+        return "\n".join(lines)
+
+
+def forget(
+    context: Context,
+    id: Annotated[str, "The lesson, note, fact, task or message, with all its versions."] = "",
+    *,
+    text: Annotated[list[str] | None, "An exact text to erase wherever it occurs."] = None,
+    agent: Agent = "",
+) -> Forgotten:
+    """Erase a leaked text from the ledger and the index, for good.
+
+    A tombstone records that it happened, and stops `import` from bringing the lesson back.
+    """
+    if not id and not text:
+        raise UsageError("say what to erase: `aurora forget ID` or `aurora forget --text TEXT`")
+    if any(len(each.strip()) < MIN_TEXT for each in text or ()):
+        raise UsageError(f"--text needs {MIN_TEXT} characters or more, to spare other text")
+    entry = catalog.named(context.store.index, id) if id else None
+    protect_guard(context, entry)
+    target = entry.lesson.id if entry else id
+    done = erase(context.store, target, text or (), context.agent(agent))
+    beyond = [*OUT_OF_REACH, *places.copies(context.project), *IN_A_TEAM * bool(context.team)]
+    return Forgotten(target, done.records, done.similar, beyond)

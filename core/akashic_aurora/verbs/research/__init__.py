@@ -1,0 +1,1 @@
+"""`aurora research`: a file for each of its verbs, and for what they share."""

@@ -1,0 +1,33 @@
+"""`aurora schedule list`: list the open jobs, reminders and todos, the soonest first."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from akashic_aurora.coordination import schedule
+from akashic_aurora.util.text import table
+from akashic_aurora.verbs.base import arguments
+from akashic_aurora.verbs.base.context import Context, Result
+from akashic_aurora.verbs.schedule.jobs import JobView
+
+
+@dataclass
+class Jobs(Result):
+    jobs: list[JobView]
+
+    def text(self) -> str:
+        return table([job.row() for job in self.jobs]) or "Nothing is scheduled."
+
+
+def list_(
+    context: Context,
+    *,
+    all: Annotated[bool, "List those that are over too."] = False,
+    limit: Annotated[int, "The most jobs to list."] = 50,
+) -> Jobs:
+    """List the open jobs, reminders and todos, the soonest first."""
+    order = f"ORDER BY NOT {schedule.OPEN}, due IS NULL, due, time DESC LIMIT ?"
+    clause = f"WHERE {schedule.OPEN} OR ? {order}"
+    found = schedule.select(context.store.index, clause, all, arguments.limit(limit))
+    return Jobs([*map(JobView.of, found)])

@@ -1,0 +1,41 @@
+"""The `aurora workspace lint` verb."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from akashic_aurora.store.masking import mask
+from akashic_aurora.util.text import clean, count
+from akashic_aurora.verbs.base.context import Context, Result
+from akashic_aurora.workspace.findings import ERROR, Finding
+from akashic_aurora.workspace.pages import Tree
+
+
+@dataclass
+class Linted(Result):
+    errors: int
+    warnings: int
+    findings: list[Finding]
+
+    def text(self) -> str:
+        lines = (
+            f"{each.path}{f':{each.line}' * bool(each.line)}: {each.severity}: {each.message}"
+            f" [{each.rule}]\n  {each.remedy}"
+            for each in self.findings
+        )
+        return clean("\n".join(lines)) or "The workspace is in order."
+
+    def failure(self) -> str:
+        return f"{count(self.errors, 'error')}: each has its remedy below it" * bool(self.errors)
+
+
+def lint(context: Context) -> Linted:
+    """Check the layout, routes, rules and length of the workspace. It exits 1 on an error."""
+    from akashic_aurora.workspace.lint import check  # its parsers are slow to load
+
+    findings = [
+        replace(each, message=mask(each.message), remedy=mask(each.remedy))
+        for each in check(Tree(context.project.root))
+    ]
+    errors = sum(each.severity == ERROR for each in findings)
+    return Linted(errors, len(findings) - errors, findings)
