@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from akashic_aurora.memory.curation.forget import ERASED
 from akashic_aurora.memory.lessons.tombstones import Tombstones
 from akashic_aurora.store.events import Event, compact_json, decode
+from akashic_aurora.store.kind_policy import kinds_where
 
-LEASES = ("lock", "unlock", "renew")
+LEASES = kinds_where(lambda policy: policy.lease)
 _SIGNS = (ERASED.encode(), *(f'"kind":"{kind}"'.encode() for kind in ("forget", *LEASES)))
 
 

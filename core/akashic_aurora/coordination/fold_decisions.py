@@ -25,7 +25,7 @@ _OVERTAKEN = """SELECT 1 FROM rulings WHERE time >= :time AND origin != :origin 
 
 
 def fields_of(event: Event) -> dict[str, Any]:
-    return event.data | {"event": event.id, "time": event.time, "wall": event.wall}
+    return {**event.data, "event": event.id, "time": event.time, "wall": event.wall}
 
 
 class Rulings:

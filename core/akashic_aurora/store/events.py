@@ -9,8 +9,26 @@ from akashic_aurora.util.errors import AuroraError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-    from typing import Any
+    from collections.abc import Callable, Mapping, Sequence
+    from typing import Any, Generic
+
+    from typing_extensions import TypeVar
+
+    KindT = TypeVar("KindT", bound=str, covariant=True, default=Any)
+    PayloadT = TypeVar("PayloadT", covariant=True, default=Any)
+
+    class _Typed(Generic[KindT, PayloadT]):
+        __slots__ = ()
+
+else:
+    KindT = PayloadT = None
+
+    class _Typed:
+        """Stands in for `typing.Generic`, which a hook has no time to import."""
+
+        __slots__ = ()
+        __class_getitem__ = classmethod(type(list[int]))
+
 
 FORMAT = 1
 
@@ -27,11 +45,12 @@ class NewerFormatError(AuroraError):
         )
 
 
-class Event:
+class Event(_Typed[KindT, PayloadT]):
     """One fact. Events with equal ids are the same fact, however often they are stored.
 
     `time` orders events, and stays ahead of any clock that ever ran fast. `wall` is when it
-    happened, and is what every age, expiry and deadline is measured from.
+    happened, and is what every age, expiry and deadline is measured from. `kinds` declares
+    what `data` holds.
     """
 
     __slots__ = ("_wall", "data", "id", "kind", "origin", "supersedes", "time")
@@ -39,10 +58,10 @@ class Event:
     def __init__(
         self,
         id: str,
-        kind: str,
+        kind: KindT,
         time: int,
         origin: str,
-        data: dict[str, Any],
+        data: PayloadT,
         supersedes: Sequence[str] = (),
         wall: int = 0,
     ) -> None:
@@ -62,7 +81,7 @@ class Event:
     def wall(self, moment: int) -> None:
         self._wall = moment
 
-    def with_data(self, data: dict[str, Any]) -> Event:
+    def with_data(self, data: Mapping[str, Any]) -> Event:
         return Event(self.id, self.kind, self.time, self.origin, data, self.supersedes, self._wall)
 
     def encode(self) -> bytes:

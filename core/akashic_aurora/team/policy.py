@@ -2,21 +2,12 @@
 
 from __future__ import annotations
 
+from akashic_aurora.store import kinds
 from akashic_aurora.store.events import Event
+from akashic_aurora.store.kind_policy import LOCAL, RAW, kinds_where, policy_of
 from akashic_aurora.store.masking import mask_fields
 from akashic_aurora.team.membership import Membership
 
-LESSONS = ("lesson", "sighting")
-LEASES = ("lock", "unlock", "renew")
-# A runner's cycles count the hops of its mail, which is what stops two from writing for ever.
-MAIL = ("message", "redrive", "ack", "receipt", "cycle")
-# Settings, facts, pages, seats and mail cursors are each store's own, so no teammate can send one.
-SHARED = frozenset(
-    (*LESSONS, *LEASES, *MAIL, "retire", "forget", "vote", "impression", "verdict")
-) | {"task", "tag", "presence"}
-RAW = frozenset(("outcome", "batch", "context", "end"))
-# These hold ids and counts, and no text that the sender's masking could have missed.
-_WORDLESS = frozenset(("impression", "verdict", "ack"))
 _LAST_TIME = 1 << 62
 
 
@@ -24,7 +15,7 @@ class Policy:
     def __init__(self, membership: Membership) -> None:
         self._membership = membership
         self._label = f"team {membership.project}"
-        self.kinds = SHARED | RAW
+        self.kinds = frozenset(kinds_where(lambda policy: policy.team != LOCAL))
         # When this changes, what was passed over must be looked at again.
         self.version = " ".join([*sorted(self.kinds), str(membership.raw_since)])
 
@@ -38,24 +29,24 @@ class Policy:
             return None
         if event.kind == "presence":
             data |= {"pid": 0, "host": ""}
-        return event.with_data(data if event.kind in _WORDLESS else mask_fields(data))
+        return event.with_data(data if policy_of(event.kind).wordless else mask_fields(data))
 
     def incoming(self, event: Event) -> Event | None:
         if event.kind not in self.kinds or not 0 < event.time < _LAST_TIME:
             return None
-        if event.kind in RAW and not self._membership.raw_since:
+        if policy_of(event.kind).team == RAW and not self._membership.raw_since:
             return None
-        data = event.data if event.kind in _WORDLESS else mask_fields(event.data)
+        data = event.data if policy_of(event.kind).wordless else mask_fields(event.data)
         data = data | {_label_field(event): self._label}
         if event.kind == "presence":
             data |= {"pid": 0, "host": self._label}
         return event.with_data(data)
 
-    def _shared_since(self, kind: str) -> int:
-        if kind in RAW:
+    def _shared_since(self, kind: kinds.Kind) -> int:
+        if policy_of(kind).team == RAW:
             return self._membership.raw_since or _LAST_TIME
-        return self._membership.joined if kind in LEASES else 0
+        return self._membership.joined if policy_of(kind).lease else 0
 
 
 def _label_field(event: Event) -> str:
-    return "origin" if event.kind in LESSONS else "via"
+    return "origin" if policy_of(event.kind).lesson else "via"

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from akashic_aurora.gates.judgement import ACCEPT
 from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.store import kinds
 from akashic_aurora.store.events import Event, compact_json
 from akashic_aurora.store.index import MANGLED
 from akashic_aurora.store.scan import pair
@@ -82,7 +83,7 @@ def _rank(event: Event) -> int:
     return [*_TELLERS].index(event.kind) if tells else len(_TELLERS)
 
 
-def _is_notable(event: Event) -> bool:
+def _is_notable(event: kinds.Declared) -> bool:
     if event.kind == "verdict":
         return bool(event.data.get("lessons") or event.data.get("eligible"))
     return event.kind != "judgement" or event.data.get("verdict") != ACCEPT

@@ -13,6 +13,7 @@ from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.store import scan
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.index import MANGLED, Index
+from akashic_aurora.store.kind_policy import kinds_where
 from akashic_aurora.store.segments import list_segments
 from akashic_aurora.store.store import Store
 from akashic_aurora.util import clock
@@ -21,7 +22,7 @@ from akashic_aurora.util.text import count, gist
 # A store that is mostly imported lessons may hold no action at all, and is not read to its start.
 REACH_BYTES = 24 << 20
 LINE = 240
-_KINDS = "outcome impression verdict judgement message task lock unlock page".split()
+_KINDS = kinds_where(lambda policy: policy.feed)
 _MOMENTS = {
     "ahead": "ahead of the work: at the start, with a prompt, or with a file that was read",
     "before": "with a call, by its command or file",

@@ -11,16 +11,14 @@ from akashic_aurora.gates import audit, input_gate
 from akashic_aurora.gates.charter import Charter
 from akashic_aurora.gates.judgement import ACCEPT, INPUT, REJECT, Judgement
 from akashic_aurora.gates.screening import Screened, screen_input
-from akashic_aurora.memory.curation.forget import LABELS, LESSON_EVENTS, PROSE
 from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.memory.lessons.lesson import Lesson
 from akashic_aurora.memory.lessons.risky_fixes import risk
 from akashic_aurora.store.events import Event, map_text
+from akashic_aurora.store.kind_policy import LABELS, PROSE, policy_of
 from akashic_aurora.store.settings import Settings
 from akashic_aurora.store.store import Store
 
-# The fields that only a person may read, by kind of event.
-PRIVATE: dict[str, tuple[str, ...]] = {"conversation": ("text",), "setting": ("value",)}
 # The command that sent a message holds its text too.
 _SENDS_MAIL = re.compile(rf"bus\W+send|bus_send|reply[-_]to|\b{BLIND}-\w+\.\d")
 # No finding of the input gate fits in less.
@@ -40,11 +38,11 @@ class Discretion:
         if self.for_person:
             return event.with_data(data)
         note = f"[Withheld. A person can read it with `aurora why {event.id}`.]"
-        hidden, judged = PRIVATE.get(kind, ()), dict[str, Any]()
+        hidden, judged = policy_of(kind).private, dict[str, Any]()
         if kind == "message":
             text = str(data.get("text", ""))
             judged["text"] = self._screened(text, f"message {event.id}").applied_to(text)
-        elif kind in LESSON_EVENTS and (lesson := self._lesson(event)):
+        elif policy_of(kind).lesson and (lesson := self._lesson(event)):
             if self.admits(lesson):
                 judged = {name: data[name] for name in PROSE if name in data}
             else:

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from akashic_aurora.memory.curation import forget
 from akashic_aurora.memory.lessons.lesson import Lesson
-from akashic_aurora.store import masking
+from akashic_aurora.store import kinds, masking
 from akashic_aurora.store.events import Event, decode
+from akashic_aurora.store.kind_policy import policy_of
 from akashic_aurora.store.masking import RULES_FILE, mask, mask_event
 from akashic_aurora.store.store import Store
 from akashic_aurora.util import files
@@ -62,11 +63,12 @@ def _has_torn_secret(store: Store) -> bool:
 
 def _acceptances(store: Store, changed: dict[str, Event]) -> Iterator[Event]:
     """A person accepts a wording by its digest, and has accepted that wording masked as well."""
-    digests, accepted = {}, []
+    digests = {}
+    accepted: list[kinds.Accept] = []
     for event in store.events():
         if event.kind == "accept":
             accepted.append(event)
-        elif event.kind in forget.LESSON_EVENTS and event.id in changed and "id" in event.data:
+        elif policy_of(event.kind).lesson and event.id in changed and "id" in event.data:
             digests[Lesson(event.data).digest] = Lesson(changed[event.id].data).digest
     for event in accepted:
         old = event.data.get("digest", "")

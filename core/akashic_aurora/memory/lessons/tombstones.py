@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Any
 
+from akashic_aurora.store import kinds
 from akashic_aurora.store.events import Event
+from akashic_aurora.store.kind_policy import kinds_where
 
 # Events that are versions of one thing, which `data["id"]` names.
-VERSIONS = ("lesson", "sighting", "task", "fact")
+VERSIONS = kinds_where(lambda policy: policy.versioned)
 
 
 class Tombstones:
@@ -26,7 +29,7 @@ class Tombstones:
             if target := str(event.data.get("id", "")):
                 self._until[target] = max(self._until.get(target, 0), event.time)
 
-    def cover(self, event: Event) -> bool:
+    def cover(self, event: Event[kinds.Kind, Any]) -> bool:
         """A version that was written after the forgetting stands."""
         if event.id in self._erased:
             return event.kind != "forget"
