@@ -71,14 +71,14 @@ def agent_init(project: Path) -> int:
     require_python()
     sys.dont_write_bytecode = True
     sys.path.insert(0, str(CHECKOUT / "core"))
-    from akashic_aurora.memory.lessons import catalog
+    from akashic_aurora.memory.lessons import catalog, tables
     from akashic_aurora.store.project import locate
     from akashic_aurora.store.store import Store
     from akashic_aurora.util.errors import AuroraError
 
     found = locate(str(project))
     try:
-        store = Store(found, [catalog.CATALOG], untouched=True)
+        store = Store(found, [tables.CATALOG], untouched=True)
         store.index.catch_up()
         lessons, notes = catalog.sizes(store.index)
         state = f"lessons: {lessons}, notes: {notes}" if store.exists() else "not created yet"

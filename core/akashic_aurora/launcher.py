@@ -20,8 +20,13 @@ if __name__ == "__main__":
     from akashic_aurora.util.bundle import Bundle
 
     sys.meta_path.insert(0, bundle := Bundle())
-    from akashic_aurora.doors.hook import main
+    if sys.argv[1:2] in (["maintain"], ["sync"], ["git-guard"], ["wake"]):
+        from akashic_aurora.doors.chores import run
 
-    status = main(sys.argv[1:])
+        status = run(sys.argv[1], sys.argv[2:])
+    else:
+        from akashic_aurora.doors.hook import main
+
+        status = main(sys.argv[1:])
     bundle.save()
     os._exit(status)  # all is written and closed: skip the interpreter's teardown

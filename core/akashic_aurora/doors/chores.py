@@ -23,6 +23,7 @@ from akashic_aurora.util.file_locks import NO_WAIT, locked
 
 
 def run(name: str, arguments: list[str]) -> int:
+    """The exit status. It is 0 but for what is meant: to stop a commit, or wake a session."""
     gc.enable()
     gc.set_threshold(50_000)  # the default spends an eighth of indexing on finding no cycles
     home = os.environ.get("CLAUDE_PROJECT_DIR", "") if name == "wake" else "".join(arguments)

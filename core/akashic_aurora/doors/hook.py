@@ -37,11 +37,7 @@ REACH = 512 << 10
 
 
 def main(arguments: list[str]) -> int:
-    """The exit status. It is 0 but for what is meant: to stop a commit, or wake a session."""
-    if arguments[:1] in (["maintain"], ["sync"], ["git-guard"], ["wake"]):
-        from akashic_aurora.doors import chores
-
-        return chores.run(arguments[0], arguments[1:])
+    """The exit status, which is 0 but for an event that is answered with one."""
     project = None
     try:
         arm_watchdog(os.devnull)

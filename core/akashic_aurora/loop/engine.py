@@ -9,8 +9,6 @@ from akashic_aurora.loop.presence import coordinate
 from akashic_aurora.loop.record import record
 from akashic_aurora.loop.signals import Reply
 from akashic_aurora.memory.episodes import actors
-from akashic_aurora.memory.lessons import catalog
-from akashic_aurora.memory.lessons.lesson import CONSTRAINT, DECISION
 from akashic_aurora.store.actions import EDIT, OK, READ, SHELL
 from akashic_aurora.store.settings import Settings
 from akashic_aurora.workspace.triggers import Visit
@@ -92,8 +90,9 @@ def _lessons(store: Store, signal: Signal, outcomes: list[Outcome]) -> Reply:
 
 
 def _has_rules(store: Store) -> bool:
-    standing = "WHERE kind IN (?, ?) AND active LIMIT 1"
-    return bool(catalog.select(store.index, standing, CONSTRAINT, DECISION))
+    from akashic_aurora.memory.lessons.catalog import has_rules
+
+    return has_rules(store.index)
 
 
 def _settle(store: Store, signal: Signal) -> None:

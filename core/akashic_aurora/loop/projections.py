@@ -7,8 +7,8 @@ from akashic_aurora.memory.effect.holdout import SESSIONS
 from akashic_aurora.memory.effect.trials import TRIALS
 from akashic_aurora.memory.episodes.actors import ACTORS
 from akashic_aurora.memory.episodes.command_history import RUNS
-from akashic_aurora.memory.lessons.catalog import CATALOG
 from akashic_aurora.memory.lessons.counters import COUNTERS
+from akashic_aurora.memory.lessons.tables import CATALOG
 from akashic_aurora.sharing.agreements import AGREEMENTS
 from akashic_aurora.store.settings import SETTINGS
 from akashic_aurora.workspace.tables import WORKSPACE

@@ -7,13 +7,12 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from akashic_aurora.loop.render import compose
-from akashic_aurora.memory.effect.holdout import TESTABLE
 from akashic_aurora.memory.effect.replay_rewording import PERTURBATIONS
 from akashic_aurora.memory.effect.replay_scoring import Failure, Score, Window
 from akashic_aurora.memory.episodes.state import OPEN, Actor
 from akashic_aurora.memory.learning import capture
-from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.memory.lessons.cues import Situation
+from akashic_aurora.memory.lessons.listings import most_needed
 from akashic_aurora.memory.recall.matches import Match
 from akashic_aurora.memory.recall.search import applicable, passing, weigh
 from akashic_aurora.store.actions import CANCELLED, FAILED
@@ -29,9 +28,8 @@ POLICIES = (OFF, SESSION_START, AT_ACTION, WITH_COUNTERS)
 # Events that say what was known. Credit is left out, as it belongs to the policy that really ran.
 KNOWLEDGE = ("lesson", "sighting", "retire", "forget", "transcript")
 # With no task to go by, a brief can only hold the lessons that were needed most often.
-_MOST_NEEDED = f"""WHERE {TESTABLE}
-    ORDER BY (SELECT count(DISTINCT session) FROM sightings WHERE lesson = id) DESC, time DESC
-    LIMIT 20"""
+# How many lessons the policy of a session's start chooses from.
+_MOST_NEEDED = 20
 
 
 @dataclass
@@ -107,7 +105,7 @@ class Replay:
     def _begin(self, player: _Player) -> None:
         scores = self.traces[player.actor.session].scores
         player.windows = {name: Window(scores[name]) for name in POLICIES}
-        best = [Match(entry.lesson) for entry in catalog.select(self._store.index, _MOST_NEEDED)]
+        best = [Match(entry.lesson) for entry in most_needed(self._store.index, _MOST_NEEDED)]
         _inject(player.windows[SESSION_START], best, self._settings.boot_chars)
 
     def _offer(self, player: _Player, situation: Situation) -> list[str]:

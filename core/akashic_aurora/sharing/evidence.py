@@ -10,6 +10,7 @@ from typing import Any
 
 from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.memory.lessons.counters import MARKED
+from akashic_aurora.memory.lessons.history import still_forgotten
 from akashic_aurora.memory.lessons.lesson import digest
 from akashic_aurora.sharing.documents import Document
 from akashic_aurora.sharing.shelves import EVIDENCE, USER_WIDE, Shelf
@@ -45,7 +46,7 @@ def held(store: Store, lesson_ids: Iterable[str]) -> set[Mark]:
     return {
         (lesson, what, mark)
         for lesson in lesson_ids
-        for what, mark in store.index.rows(catalog.MARKS, lesson)
+        for what, mark in catalog.marks(store.index, lesson)
         if _MARK.fullmatch(mark)
     }
 
@@ -53,10 +54,7 @@ def held(store: Store, lesson_ids: Iterable[str]) -> set[Mark]:
 def pooled(shelf: Shelf, marks: set[Mark]) -> list[Event]:
     """The events for those marks that the store lacks."""
     store, about = shelf.store, {"other_project": shelf.origin == USER_WIDE}
-    forgotten = store.index.rows(
-        "SELECT id FROM endings WHERE forgotten AND id NOT IN (SELECT id FROM lessons)"
-    )
-    lessons = {lesson for lesson, _, _ in marks} - {lesson for (lesson,) in forgotten}
+    lessons = {lesson for lesson, _, _ in marks} - still_forgotten(store.index)
     new = sorted(mark for mark in marks - held(store, lessons) if mark[0] in lessons)
     return [
         store.event("evidence", {"lesson": lesson, **about, **counts})

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from akashic_aurora.memory.lessons.history import was_forgotten
 from akashic_aurora.memory.lessons.lesson import digest
 from akashic_aurora.sharing.comparing import Copy, Past
 from akashic_aurora.sharing.shelves import Shelf
@@ -82,8 +83,7 @@ class Kind(ABC):
 
     def is_forgotten(self, item_id: str) -> bool:
         """One that was written again after its forgetting is not."""
-        query = "SELECT 1 FROM endings WHERE id = ? AND forgotten"
-        return bool(self.index.rows(query, item_id)) and not self.here(item_id, None)
+        return was_forgotten(self.index, item_id) and not self.here(item_id, None)
 
     def public(self, value: Any) -> Any:
         """A value without secrets, or the paths of this machine. Both sides are compared so."""

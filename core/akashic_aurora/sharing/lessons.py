@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from akashic_aurora.memory.lessons import authoring, catalog
+from akashic_aurora.memory.lessons.history import ended_at
 from akashic_aurora.memory.lessons.lesson import WORKED, Lesson
 from akashic_aurora.sharing.comparing import Copy, Version, fingerprint
 from akashic_aurora.sharing.items import Kind, Sheet, file_stem, moment, validated
@@ -61,8 +62,7 @@ class Lessons(Kind):
         # Each clone words a mined lesson after its own sightings, which is no edit to pass on.
         if entry.mined and sheet:
             values = sheet.values | {RETIRED: values[RETIRED]}
-        ended = self.index.rows("SELECT time FROM endings WHERE id = ?", item_id)
-        return Copy(values, worked=max([entry.lesson.time, *(time for (time,) in ended)]))
+        return Copy(values, worked=max(entry.lesson.time, ended_at(self.index, item_id) or 0))
 
     def take(self, sheet: Sheet, news: Collection[str]) -> list[Event]:
         entry = catalog.get(self.index, sheet.id)
@@ -106,10 +106,12 @@ class Lessons(Kind):
 
     def has_gone(self, item_id: str) -> bool:
         """Whether it left with its file. One that left the other shelf may come from this one."""
-        query = """SELECT 1 FROM lessons JOIN agreements ON agreements.digest = event
-                   WHERE id = ?1 AND NOT active AND field = ?2
-                   AND item = json_extract(fields, '$.origin') || ' ' || ?3 || ' ' || ?1"""
-        return bool(self.index.rows(query, item_id, GONE, self.part))
+        entry = catalog.get(self.index, item_id)
+        if not entry or entry.active:
+            return False
+        item = f"{entry.lesson.origin} {self.part} {item_id}"
+        query = "SELECT 1 FROM agreements WHERE item = ? AND field = ? AND digest = ?"
+        return bool(self.index.rows(query, item, GONE, entry.event))
 
     def _version(
         self, sheet: Sheet, values: dict[str, Any], entry: catalog.Entry | None, is_reworded: bool

@@ -8,6 +8,7 @@ from akashic_aurora.memory.effect.holdout import WITHHELD
 from akashic_aurora.memory.episodes.actors import ACTORS
 from akashic_aurora.memory.episodes.state import Actor
 from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons.counters import has_counted
 from akashic_aurora.memory.lessons.cues import Situation
 from akashic_aurora.memory.recall.search import weigh
 from akashic_aurora.store.actions import FAILED
@@ -160,7 +161,7 @@ def _tell_matches(account: Account, cause: Event, failed: bool, lessons: list[st
 def _tell_ending(account: Account, episode: str, place: Place, scene: list[Event]) -> None:
     id = f"v{episode}"
     verdict = next((each for each in scene if each.id == id), None)
-    if not verdict and account.index.rows("SELECT 1 FROM counted WHERE event = ?", id):
+    if not verdict and has_counted(account.index, id):
         later = account.record.find_later(id, place.segment)
         verdict = later.event if later else None
     if verdict:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from akashic_aurora.memory.episodes.command_history import failures_by_period
 from akashic_aurora.store.index import Index
 
 WEEK = 7
@@ -24,13 +25,7 @@ class Period:
 def over_time(index: Index) -> tuple[int, list[Period]]:
     """The days in a period, which is a week once days would be too many, and the latest periods."""
     # Every time zone's midnight falls between two quarters of an hour.
-    quarters = index.rows(
-        """SELECT failed / 1000000 / ? AS quarter, count(*), sum(failed > first)
-           FROM failures JOIN (SELECT shape, signature, min(failed) AS first FROM failures
-                               GROUP BY shape, signature) USING (shape, signature)
-           WHERE failed > 0 GROUP BY quarter ORDER BY quarter""",
-        _QUARTER_HOUR,
-    )
+    quarters = failures_by_period(index, _QUARTER_HOUR)
     dated = [(date.fromtimestamp(at * _QUARTER_HOUR), met, again) for at, met, again in quarters]
     if not dated:
         return 1, []

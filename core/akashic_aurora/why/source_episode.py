@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from akashic_aurora.memory.episodes.state import EXPIRY, MAX_STEPS
+from akashic_aurora.memory.lessons.history import latest_sighting
 from akashic_aurora.store import scan
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.segments import Segment, list_segments
@@ -19,15 +20,13 @@ def episode(store: Store, lesson_id: str) -> tuple[int, list[Event]]:
 
     One that was mined from a transcript, or came from another store, has none here.
     """
-    latest = (
-        "SELECT event, session, seen FROM sightings WHERE lesson = ? ORDER BY seen DESC LIMIT 1"
-    )
-    for sighting_id, session, seen in store.index.rows(latest, lesson_id):
-        own = [*_of_session(store, session, seen)]
-        for sighting in (event for event in own if event.id == sighting_id):
-            return seen, _between(own, *sighting.data["calls"])
-        return seen, []
-    return 0, []
+    if not (latest := latest_sighting(store.index, lesson_id)):
+        return 0, []
+    sighting_id, session, seen = latest
+    own = [*_of_session(store, session, seen)]
+    for sighting in (event for event in own if event.id == sighting_id):
+        return seen, _between(own, *sighting.data["calls"])
+    return seen, []
 
 
 def _between(events: list[Event], first: str, last: str) -> list[Event]:

@@ -9,9 +9,8 @@ from typing import Literal
 
 from akashic_aurora.memory.curation import topics
 from akashic_aurora.memory.curation.topics import Profile
-from akashic_aurora.memory.effect.holdout import TESTABLE
-from akashic_aurora.memory.effect.report import evidence, verdict
-from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.effect.report import evidence, suspects, verdict
+from akashic_aurora.memory.lessons import catalog, listings
 from akashic_aurora.memory.lessons.lesson import MAX_REFUTATIONS, Lesson
 from akashic_aurora.memory.lessons.staleness import staleness
 from akashic_aurora.store.store import Store
@@ -40,12 +39,7 @@ class Item:
 
 def items(store: Store, *, for_person: bool) -> Iterator[Item]:
     """The gravest first."""
-    examined = catalog.select(
-        store.index,
-        """WHERE number IN (SELECT number FROM lessons LEFT JOIN records USING (id) WHERE active
-               AND kind != 'decision' ORDER BY surfaced DESC, number DESC LIMIT ?)""",
-        EXAMINED,
-    )
+    examined = listings.most_surfaced(store.index, EXAMINED)
     examined = [entry for entry in examined if not entry.lesson.held]
     profiles = [*map(Profile, examined)]
     yield from _held(store, for_person)
@@ -66,8 +60,7 @@ def _held(store: Store, for_person: bool) -> Iterator[Item]:
 
 
 def _harmful(store: Store) -> Iterator[Item]:
-    suspects = f"WHERE {TESTABLE} AND id IN (SELECT id FROM effects WHERE own < 0) ORDER BY effect"
-    for lesson in (entry.lesson for entry in catalog.select(store.index, suspects)):
+    for lesson in (entry.lesson for entry in suspects(store.index)):
         contrast = evidence(store.index, lesson.id).ended_well
         if verdict(*contrast.interval()) == "hurts":
             rates = f"{contrast.shown.mean:.0%} with it, and {contrast.withheld.mean:.0%} without"
@@ -83,12 +76,7 @@ def _contradictory(profiles: list[Profile]) -> Iterator[Item]:
 
 
 def _stale(store: Store, examined: list[Lesson]) -> Iterator[Item]:
-    refuted = catalog.select(
-        store.index,
-        """WHERE active AND id IN (SELECT lesson FROM trials WHERE NOT worked
-                                   GROUP BY lesson HAVING count(*) >= ?)""",
-        MAX_REFUTATIONS,
-    )
+    refuted = listings.refuted(store.index, MAX_REFUTATIONS)
     for lesson in {each.id: each for each in (*(e.lesson for e in refuted), *examined)}.values():
         if reason := staleness(store.project.root, lesson):
             yield _retiring("stale", lesson, reason)
@@ -103,14 +91,7 @@ def _duplicate(profiles: list[Profile]) -> Iterator[Item]:
 
 
 def _idle(store: Store) -> Iterator[Item]:
-    for entry in catalog.select(
-        store.index,
-        f"""WHERE {TESTABLE} AND id IN (
-                SELECT id FROM records WHERE surfaced >= ? AND helped + followed + useful = 0
-                UNION SELECT merged FROM merges) ORDER BY surfaced DESC LIMIT ?""",
-        IDLE_SHOWINGS,
-        EXAMINED,
-    ):
+    for entry in listings.perhaps_idle(store.index, IDLE_SHOWINGS, EXAMINED):
         record = entry.lesson.record
         credited = record.helped + record.followed + record.useful
         measured = max(record.effect or 0, record.prevented) >= WORTHWHILE

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import zlib
 
-from akashic_aurora.memory.lessons.catalog import BINDING, HELD
-from akashic_aurora.memory.lessons.lesson import CONSTRAINT, DECISION
 from akashic_aurora.store.index import Projection
 
 TYPE_CHECKING = False
@@ -20,9 +18,6 @@ SHOWN = "shown"
 WITHHELD = "withheld"
 # A store's first sessions are never controls, so that nobody's first try is silent.
 WARM_UP = 20
-# The active lessons that `is_testable`, for a query.
-TESTABLE = f"""active AND kind NOT IN ('{CONSTRAINT}', '{DECISION}') AND NOT {HELD}
-               AND NOT {BINDING}"""
 
 
 class Assignment:
@@ -59,6 +54,11 @@ def draw(session: str, holdout: float) -> Assignment:
 
 def sessions_seen(index: Index) -> int:
     return index.rows("SELECT max(number) FROM sessions")[0][0] or 0
+
+
+def sessions(index: Index) -> list[str]:
+    """Every session's id, in the order that they were first seen."""
+    return [session for (session,) in index.rows("SELECT session FROM sessions ORDER BY number")]
 
 
 def _fold(db: sqlite3.Connection, events: list[Event]) -> None:

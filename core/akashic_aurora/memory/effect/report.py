@@ -7,6 +7,8 @@ from typing import Literal
 
 from akashic_aurora.memory.effect.estimation import TYPICAL_EFFECT, Contrast
 from akashic_aurora.memory.effect.trials_fold import NO_FAILURE, TALLIES, UNFIXED, Evidence
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons.listings import TESTABLE
 from akashic_aurora.store.index import Index
 
 Verdict = Literal["helps", "hurts", "no-effect", "too-little-data"]
@@ -74,3 +76,20 @@ def sought(contrast: Contrast) -> float:
     if not contrast.has_interval:
         return TYPICAL_EFFECT
     return max(abs(contrast.estimate or 0), NEGLIGIBLE)
+
+
+def strongest(index: Index, limit: int) -> list[catalog.Entry]:
+    """The active lessons that were measured, the greatest effect first, whether good or bad."""
+    clause = "WHERE active AND id IN (SELECT id FROM effects) ORDER BY abs(effect) DESC LIMIT ?"
+    return catalog.select(index, clause, limit)
+
+
+def suspects(index: Index) -> list[catalog.Entry]:
+    """The testable lessons whose own estimate is of harm, the worst first."""
+    clause = f"WHERE {TESTABLE} AND id IN (SELECT id FROM effects WHERE own < 0) ORDER BY effect"
+    return catalog.select(index, clause)
+
+
+def all_tallies(index: Index) -> list[tuple[str, int, float, int, int]]:
+    """What folding the same ledger again must give."""
+    return index.rows("SELECT * FROM tallies WHERE sessions ORDER BY 1, 2, 3, 4")

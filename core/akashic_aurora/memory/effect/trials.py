@@ -14,9 +14,6 @@ if TYPE_CHECKING:
 
     from akashic_aurora.store.events import Event
 
-# The id under which all lessons' exposures are tallied together.
-POOL = ""
-
 
 def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
     if randomised := [e for e in events if e.data.get("holdout") or e.data.get("revised")]:

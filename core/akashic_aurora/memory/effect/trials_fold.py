@@ -6,7 +6,6 @@ from collections import defaultdict
 
 from akashic_aurora.memory.effect.estimation import MIN_SESSIONS, Contrast, trust
 from akashic_aurora.memory.effect.holdout import WITHHELD
-from akashic_aurora.memory.effect.trials import POOL
 from akashic_aurora.store.events import compact_json
 
 TYPE_CHECKING = False
@@ -16,6 +15,8 @@ if TYPE_CHECKING:
 
     from akashic_aurora.store.events import Event
 
+# The id under which all lessons' exposures are tallied together.
+POOL = ""
 # The worst that came of an exposure, among the failures that its lesson is about.
 NO_FAILURE, FIXED, UNFIXED = range(3)
 

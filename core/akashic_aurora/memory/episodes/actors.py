@@ -43,6 +43,18 @@ def latest(index: Index, prefix: str = "") -> tuple[str, int] | None:
     return rows[0] if rows else None
 
 
+def last_active(index: Index, sessions: list[str]) -> dict[str, int]:
+    """When each of these sessions last recorded something, if it ever did."""
+    query = """SELECT session, max(time) FROM actors
+               WHERE session IN (SELECT value FROM json_each(?)) GROUP BY session"""
+    return dict(index.rows(query, json.dumps(sessions)))
+
+
+def active_since(index: Index, time: int) -> set[str]:
+    """The sessions that have recorded something after `time`."""
+    return {each for (each,) in index.rows("SELECT session FROM actors WHERE time > ?", time)}
+
+
 def _first(rows: list[tuple[str]], session: str, subagent: str) -> Actor:
     return Actor.load(json.loads(rows[0][0])) if rows else Actor(session, subagent)
 

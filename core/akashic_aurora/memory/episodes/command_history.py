@@ -101,6 +101,17 @@ def succeeded_since(index: Index, command: str, folder: str, time: int) -> bool:
     return all(index.rows(query, _shapes(folder, step)[1], time) for step in essential(command))
 
 
+def failures_by_period(index: Index, seconds: int) -> list[tuple[int, int, int]]:
+    """Each period's number since 1970, its failures, and how many an earlier session had met."""
+    return index.rows(
+        """SELECT failed / 1000000 / ? AS period, count(*), sum(failed > first)
+           FROM failures JOIN (SELECT shape, signature, min(failed) AS first FROM failures
+                               GROUP BY shape, signature) USING (shape, signature)
+           WHERE failed > 0 GROUP BY period ORDER BY period""",
+        seconds,
+    )
+
+
 def _shapes(folder: str, step: Step) -> tuple[int, int]:
     literal = step.program in INSPECTORS or step.program in INTERPRETERS
     launcher = step.words[: len(step.words) - len(step.args)]

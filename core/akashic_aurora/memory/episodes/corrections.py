@@ -8,8 +8,18 @@ from akashic_aurora.store.actions import READ, SHELL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.memory.episodes.state import Call
+    from typing import Protocol
+
     from akashic_aurora.shell.steps import Step
+
+    class Attempt(Protocol):
+        """What is compared of a call. `detail` is the error of a failure."""
+
+        tool: str
+        command: str
+        path: str
+        detail: str
+
 
 # A success with one of these did not do the work.
 ASIDES = frozenset(
@@ -25,7 +35,7 @@ _FAMILIES = (
 )
 
 
-def corrects(retry: Call, failure: Call) -> bool:
+def corrects(retry: Attempt, failure: Attempt) -> bool:
     """True for the same target, or for an evident correction of it."""
     if retry.tool != failure.tool:
         return False

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from akashic_aurora.memory.importing import reimport
-from akashic_aurora.memory.lessons import authoring, catalog
+from akashic_aurora.memory.lessons import authoring, catalog, history, listings
 from akashic_aurora.memory.lessons.lesson import NOTES
 from akashic_aurora.store.store import Store
 from akashic_aurora.util.errors import UsageError
@@ -38,8 +38,7 @@ def import_records(
     if not lessons:
         return tally
     store.index.catch_up()
-    known = {i for (i,) in store.index.rows("SELECT id FROM lessons")}
-    forgotten = {i for (i,) in store.index.rows("SELECT id FROM endings WHERE forgotten")}
+    known, forgotten = listings.ids(store.index), history.ever_forgotten(store.index)
     differing: dict[str, catalog.Entry | None] = {}
     for lesson_id, fields in lessons.items():
         previous = catalog.get(store.index, lesson_id) if lesson_id in known else None
@@ -62,9 +61,7 @@ def import_records(
     tally.imported = len(events)
     sources = {fields.get("source", "") for fields in lessons.values()}
     for source in filter(lambda name: name.startswith(NOTES), sources):
-        for entry in catalog.select(
-            store.index, "WHERE active AND json_extract(fields, '$.source') = ?", source
-        ):
+        for entry in listings.from_source(store.index, source):
             if entry.lesson.id not in lessons:
                 gone = {"id": entry.lesson.id, "reason": f"{reimport.LEFT_ITS_FILE} {source}"}
                 events.append(store.event("retire", gone, supersedes=[entry.event]))

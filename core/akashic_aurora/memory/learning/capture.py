@@ -8,6 +8,7 @@ from akashic_aurora.memory.analysis.symptoms import chief, is_about_code, sympto
 from akashic_aurora.memory.learning import lint_fixes, remedies
 from akashic_aurora.memory.learning.remedies import Attempt
 from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons.history import ended_at, has_sighting
 from akashic_aurora.memory.lessons.risky_fixes import is_denial, without_bypass
 from akashic_aurora.shell.risk import recipes
 from akashic_aurora.shell.risk.effects import EVADES
@@ -90,7 +91,7 @@ def sightings(store: Store, session: str, found: list[Finding], told: str) -> li
             else f"{session} {failure.id or failure.time}"
         )
         event_id = f"s{_digest(f'{call} {finding.key}')}"
-        if store.index.rows("SELECT 1 FROM sightings WHERE event = ?", event_id):
+        if has_sighting(store.index, event_id):
             continue
         # Output that gives orders may have ordered the step as well.
         if prompt_injection.objection(failure.detail):
@@ -151,7 +152,7 @@ def _home(store: Store, finding: Finding) -> str:
     from akashic_aurora.memory.recall.search import weigh
 
     own = f"m{_digest(finding.key)[:10]}"
-    if store.index.rows("SELECT 1 FROM endings WHERE id = ?", own):
+    if ended_at(store.index, own) is not None:
         return ""
     if catalog.get(store.index, own):
         return own

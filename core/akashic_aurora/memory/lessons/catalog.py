@@ -1,19 +1,16 @@
-"""The projection that holds the current version of each lesson, and an inverted index of them."""
+"""Reading the catalog: the current version of each lesson, by id or by its terms."""
 
 from __future__ import annotations
 
 import json
 from collections import defaultdict
 
-from akashic_aurora.memory.lessons.lesson import DECISION, MODEL, Lesson, Record
-from akashic_aurora.store.index import Projection
+from akashic_aurora.memory.lessons.lesson import CONSTRAINT, DECISION, MODEL, Lesson, Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import sqlite3
     from collections.abc import Iterable
 
-    from akashic_aurora.store.events import Event
     from akashic_aurora.store.index import Index
 
 POSTING_BYTES = 4
@@ -31,7 +28,7 @@ BINDING = f"""(digest != '' AND json_extract(fields, '$.guard') IS 1 AND ({_ACCE
                OR (coalesce(json_extract(fields, '$.origin'), '') = ''
                    AND json_extract(fields, '$.writer') IS NOT '{MODEL}')))"""
 # The marks of one lesson, and of all that were merged into it.
-MARKS = """WITH RECURSIVE family(id) AS
+_MARKS = """WITH RECURSIVE family(id) AS
                (VALUES (?) UNION SELECT member FROM merges, family WHERE merged = id)
            SELECT what, mark FROM family JOIN marks ON lesson = id"""
 
@@ -50,7 +47,7 @@ class Entry:
 
 
 def select(index: Index, clause: str, *arguments: object) -> list[Entry]:
-    """The entries that an SQL clause picks, each with its track record."""
+    """The entries that an SQL clause picks, each with its track record. For `memory` alone."""
     rows = index.rows(
         f"""SELECT fields, time, cues, event, active, mined, {_ACCEPTED}, risk, sighted,
                    (SELECT count(*) FROM trials WHERE lesson = id AND NOT worked AND at > max(
@@ -69,7 +66,7 @@ def select(index: Index, clause: str, *arguments: object) -> list[Entry]:
         for row in rows
     ]
     for merged in (entry.lesson for entry in entries if entry.lesson.merges):
-        counts = f"SELECT what, count(DISTINCT mark) FROM ({MARKS}) GROUP BY what"
+        counts = f"SELECT what, count(DISTINCT mark) FROM ({_MARKS}) GROUP BY what"
         for what, number in index.rows(counts, merged.id):
             setattr(merged.record, what, number)
     return entries
@@ -132,6 +129,36 @@ def held(index: Index) -> list[Lesson]:
     return [entry.lesson for entry in select(index, f"WHERE {HELD} AND active ORDER BY time DESC")]
 
 
+def latest_of_kind(index: Index, kind: str, limit: int) -> list[Entry]:
+    """The newest that are active and not held."""
+    clause = f"WHERE kind = ? AND active AND NOT {HELD} ORDER BY time DESC LIMIT ?"
+    return select(index, clause, kind, limit)
+
+
+def has_rules(index: Index) -> bool:
+    """Whether any constraint or decision is active."""
+    query = "SELECT 1 FROM lessons WHERE kind IN (?, ?) AND active LIMIT 1"
+    return bool(index.rows(query, CONSTRAINT, DECISION))
+
+
+def holding_text(index: Index, text: str, limit: int) -> list[Entry]:
+    """The newest active ones that hold a text as it is, in any case. It reads every lesson."""
+    clause = """WHERE active AND EXISTS (
+        SELECT 1 FROM json_each(fields) WHERE key IN ('trigger', 'tried', 'result', 'fix',
+        'command', 'error') AND instr(lower(value), lower(?))) ORDER BY time DESC LIMIT ?"""
+    return select(index, clause, text, limit)
+
+
+def best_on_record(index: Index, limit: int) -> list[Entry]:
+    order = "ORDER BY coalesce(helped + useful - noise, 0) DESC, time DESC"
+    return select(index, f"WHERE active {order} LIMIT ?", limit)
+
+
+def marks(index: Index, lesson_id: str) -> list[tuple[str, str]]:
+    """What was counted for a lesson and for all that were merged into it, as (what, mark)."""
+    return index.rows(_MARKS, lesson_id)
+
+
 def sizes(index: Index) -> tuple[int, int]:
     """How many lessons, and how many notes, are active."""
     by_kind = dict(index.rows("SELECT kind, count(*) FROM lessons WHERE active GROUP BY kind"))
@@ -146,36 +173,3 @@ def label_key(label: str) -> str:
 
 def _slots(values: Iterable[object]) -> str:
     return ",".join("?" for _ in values)
-
-
-def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
-    # Most hooks meet no new lesson, and need not load the code that analyses one.
-    from akashic_aurora.memory.lessons.catalog_fold import fold
-
-    fold(db, events)
-
-
-CATALOG = Projection(
-    "catalog",
-    version=3,
-    kinds=["lesson", "sighting", "retire", "withdraw", "forget", "accept"],
-    tables={
-        "lessons": """(number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, kind TEXT,
-                       time INT, event TEXT, active INT, mined INT, fields TEXT, cues TEXT,
-                       digest TEXT, risk TEXT)""",
-        "acceptances": "(lesson TEXT, wording TEXT, PRIMARY KEY (lesson, wording)) WITHOUT ROWID",
-        "endings": "(id TEXT PRIMARY KEY, time INT, forgotten INT, undone INT)",
-        "merges": "(member TEXT, merged TEXT, at INT, PRIMARY KEY (member, merged))",
-        "sightings": """(event TEXT PRIMARY KEY, lesson TEXT, session TEXT, seen INT, remedy TEXT,
-                         fields TEXT, risky INT)""",
-        # One row per term, holding the numbers of its active lessons, oldest first.
-        "postings": "(term TEXT PRIMARY KEY, lessons BLOB)",
-    },
-    indexes=[
-        "lessons_by_kind ON lessons (kind, active, time)",
-        "risky_lessons ON lessons (time) WHERE risk != ''",
-        "merges_into ON merges (merged)",
-        "sightings_of ON sightings (lesson, session)",
-    ],
-    fold=_fold,
-)

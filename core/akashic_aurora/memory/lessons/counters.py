@@ -29,6 +29,10 @@ def totals(index: Index) -> dict[str, int]:
     return dict.fromkeys(TOTALS, 0) | dict(index.rows("SELECT name, value FROM totals"))
 
 
+def has_counted(index: Index, event_id: str) -> bool:
+    return bool(index.rows("SELECT 1 FROM counted WHERE event = ?", event_id))
+
+
 def _marks(event: Event) -> list[tuple[str, str, str]]:
     """What an event says of lessons, as (lesson, what, mark)."""
     data = event.data

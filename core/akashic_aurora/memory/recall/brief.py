@@ -50,9 +50,8 @@ def for_task(
     keys += [key for path in paths for key in globs.path_keys(path)]
     found = [weigh(entry) for entry, _ in catalog.candidates(index, keys, words, CANDIDATES)]
     if not (task or paths or tags):
-        order = "WHERE active ORDER BY coalesce(helped + useful - noise, 0) DESC, time DESC LIMIT ?"
         tier = "the best on record"
-        found = [Match(e.lesson, TIERS[tier], tier) for e in catalog.select(index, order, 5)]
+        found = [Match(e.lesson, TIERS[tier], tier) for e in catalog.best_on_record(index, 5)]
     found += [Match(m.lesson, TIERS[MEANING] * m.relevance, MEANING) for m in similar[:5]]
     best: dict[str, Match] = {}
     for match in ranked([*filter(None, found), *standing(index)]):

@@ -54,12 +54,7 @@ def standing(index: Index) -> list[Match]:
         [
             Match(entry.lesson, TIERS[tier], tier)
             for kind, tier in ((CONSTRAINT, "a constraint"), (DECISION, "a decision"))
-            for entry in catalog.select(
-                index,
-                f"WHERE kind = ? AND active AND NOT {catalog.HELD} ORDER BY time DESC LIMIT ?",
-                kind,
-                MAX_STANDING,
-            )
+            for entry in catalog.latest_of_kind(index, kind, MAX_STANDING)
         ]
     )
 

@@ -63,14 +63,7 @@ def search(store: Store, query: str, limit: int) -> list[Match]:
     if found:
         return [Match(entry.lesson, score / found[0][1], "shares words") for entry, score in found]
     # Part of a word, punctuation and stop words have no terms, but can still be found as they are.
-    entries = catalog.select(
-        store.index,
-        """WHERE active AND EXISTS (
-               SELECT 1 FROM json_each(fields) WHERE key IN ('trigger', 'tried', 'result', 'fix',
-               'command', 'error') AND instr(lower(value), lower(?))) ORDER BY time DESC LIMIT ?""",
-        query.strip(),
-        limit,
-    )
+    entries = catalog.holding_text(store.index, query.strip(), limit)
     return [Match(entry.lesson, 1, "holds the text") for entry in entries]
 
 

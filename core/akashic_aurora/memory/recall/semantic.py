@@ -10,7 +10,7 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
-from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons import catalog, listings
 from akashic_aurora.memory.recall.matches import Match
 from akashic_aurora.store.store import Store
 from akashic_aurora.util import files
@@ -31,9 +31,7 @@ def installed() -> bool:
 
 def nearest(store: Store, text: str, warn: Callable[[str], None]) -> list[Match]:
     """The lessons closest in meaning, with their cosine as relevance. On any trouble, none."""
-    versions = dict(
-        store.index.rows("SELECT event, id FROM lessons WHERE active ORDER BY time DESC")
-    )
+    versions = listings.versions(store.index)
     if not versions:
         return []
     try:
