@@ -16,7 +16,7 @@ def test_every_module_is_reached_from_a_door():
     graph = grimp.build_graph(PACKAGE, cache_dir=None)
     reached = {f"{PACKAGE}.{name}" for name in ("__main__", "launcher", "doors.cli")}
     # `drill` starts these as programs.
-    reached |= {f"{PACKAGE}.drills.{name}" for name in ("keeper", "__main__")}
+    reached |= {f"{PACKAGE}.drills.{name}" for name in ("scratch", "__main__")}
     # These tables load their modules by name.
     reached |= {verb.module for verb in VERBS.values()}
     reached |= {f"{PACKAGE}.drills.{drill.home.partition(':')[0]}" for drill in DRILLS.values()}

@@ -53,7 +53,7 @@ class _Play:
     def __init__(self, drill: Drill, seed: int, soak_seconds: float) -> None:
         self._name, self._began = drill.name, time.monotonic()
         self._said, self._errors = (tempfile.TemporaryFile() for _ in range(2))  # noqa: SIM115
-        keeper = [sys.executable, "-P", "-m", f"{__package__}.keeper"]
+        keeper = [sys.executable, "-P", "-m", f"{__package__}.scratch"]
         self._keeper = subprocess.Popen(
             [*keeper, drill.name, str(seed), str(soak_seconds)],
             stdin=subprocess.PIPE,

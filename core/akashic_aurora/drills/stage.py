@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import random
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.store.project import locate
 from akashic_aurora.store.store import Store
 from akashic_aurora.team import demand
+from akashic_aurora.util.git import run_git
 from akashic_aurora.util.process.spawn import LAUNCHER
 
 AURORA = (sys.executable, "-P", "-m", "akashic_aurora")
@@ -48,7 +50,8 @@ class Clone:
         self.root = root
         self.store = root / ".git" / "aurora"
         self.syncer: subprocess.Popen[bytes] | None = None
-        subprocess.run(["git", "init", "--quiet", "--template=", root], check=True)
+        if run_git(os.curdir, "init", "--quiet", "--template=", str(root)) is None:
+            raise OSError(f"git could not make a repository in {root}")
 
     def run(self, *words: str) -> Any:
         """The JSON of a verb that must succeed."""

@@ -10,8 +10,7 @@ from typing import Any
 from akashic_aurora.harnesses import jsontext
 from akashic_aurora.util import files
 from akashic_aurora.util.errors import AuroraError
-
-BOM = "\ufeff"
+from akashic_aurora.util.text import BOM, without_bom
 
 
 class UnreadableError(AuroraError):
@@ -36,7 +35,7 @@ class Config:
         self.existed = path.exists()
         try:
             self._saved = path.read_bytes().decode() if self.existed else ""
-            content = self._saved.removeprefix(BOM)
+            content = without_bom(self._saved)
             self._text = content if content.strip() else "{}\n"
             if comments and not jsontext.plain(self._text).strip():
                 self._text += "\n{}\n"
@@ -85,7 +84,7 @@ class Config:
 
     def save(self) -> bool:
         """Returns whether anything changed."""
-        text = BOM * self._saved.startswith(BOM) + self._text
+        text = BOM + self._text if self._saved.startswith(BOM) else self._text
         if not self.get():
             text = self.blanks.get("", "{}\n" if self.existed and self.path.is_symlink() else "")
         if text == self._saved:

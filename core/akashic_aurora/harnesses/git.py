@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-import subprocess
 from pathlib import Path
 
 from akashic_aurora.store.project import Project
+from akashic_aurora.util.git import run_git
 
 MARK = b"# Added by `aurora init`\n"
 
@@ -46,10 +46,4 @@ def exclude(project: Project, name: str, *, wanted: bool) -> None:
 
 
 def _succeeds(project: Project, *arguments: str) -> bool:
-    if not project.git:
-        return False
-    command = ["git", "-C", project.root, *arguments]
-    try:
-        return subprocess.run(command, capture_output=True, check=False).returncode == 0
-    except FileNotFoundError:
-        return False
+    return bool(project.git) and run_git(project.root, *arguments) is not None

@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import os
 import re
-import subprocess
 from pathlib import Path
 
 from akashic_aurora.harnesses import git, launching
 from akashic_aurora.store.project import Project
 from akashic_aurora.util import files
 from akashic_aurora.util.errors import DELIBERATE, AuroraError
+from akashic_aurora.util.git import run_git
 
 MARK = b"# aurora git guard"
 # The guard goes into the first that can take it. Both see the commit, and obey `--no-verify`.
@@ -121,12 +121,8 @@ def _has_guard(hook: Path) -> bool:
 
 def _folder(project: Project) -> Path | None:
     """Git itself is asked, since core.hooksPath may have moved it."""
-    command = ["git", "-C", project.root, "rev-parse", "--git-path", "hooks"]
-    try:
-        folder = subprocess.run(command, capture_output=True, check=True).stdout.strip()
-    except (OSError, subprocess.CalledProcessError):
-        return None
-    return Path(project.root, os.fsdecode(folder)).resolve() if project.git else None
+    folder = run_git(project.root, "rev-parse", "--git-path", "hooks") if project.git else None
+    return Path(project.root, os.fsdecode(folder.strip())).resolve() if folder else None
 
 
 def _is_private(project: Project, hook: Path) -> bool:

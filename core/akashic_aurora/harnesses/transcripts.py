@@ -14,6 +14,7 @@ from typing import Any
 from akashic_aurora.memory.learning.mining import Past
 from akashic_aurora.store.project import Project
 from akashic_aurora.util import clock
+from akashic_aurora.util.text import without_bom
 
 Row = dict[str, Any]
 # Longer lines are pasted images and the like, and parsing one would take ten times its size.
@@ -102,7 +103,7 @@ class Transcript(ABC):
 
 def parse(line: bytes) -> Row | None:
     try:
-        row = json.loads(line.decode(errors="replace").removeprefix("\ufeff"))
+        row = json.loads(without_bom(line.decode(errors="replace")))
     except (ValueError, RecursionError):
         return None
     return row if isinstance(row, dict) else None

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import subprocess
 
 from akashic_aurora.coordination import locks
 from akashic_aurora.coordination.identity import Caller
 from akashic_aurora.loop.locks import record
 from akashic_aurora.store.settings import Settings
 from akashic_aurora.store.store import Store
+from akashic_aurora.util.git import run_git
 
 LISTED = 5
 
@@ -36,6 +36,6 @@ def objections(store: Store, caller: Caller) -> list[str]:
 
 def _staged(*against: str) -> set[str] | None:
     """None if there is no such commit."""
-    command = ["git", "diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z"]
-    done = subprocess.run([*command, *against, "--"], capture_output=True, check=False)
-    return None if done.returncode else {*map(os.fsdecode, filter(None, done.stdout.split(b"\0")))}
+    options = ["--cached", "--name-only", "--no-renames", "--no-relative", "-z"]
+    names = run_git(os.curdir, "diff", *options, *against, "--")
+    return None if names is None else {os.fsdecode(name) for name in names.split(b"\0") if name}

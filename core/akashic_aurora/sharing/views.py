@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import json
 import os
-import subprocess
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from akashic_aurora.sharing import changes
 from akashic_aurora.sharing.shelves import SHARED, Shelf
 from akashic_aurora.util import files
+from akashic_aurora.util.git import run_git
 
 SUFFIX = ".json"
 KEPT_VIEWS = 30
@@ -55,15 +54,13 @@ def was_replaced(shelf: Shelf, name: str) -> bool:
     """Whether the last commit to touch this very content, on any branch, took it away."""
 
     def git(*arguments: str) -> list[str]:
-        command = ["git", "--literal-pathspecs", "-C", shelf.folder, *arguments, "--", name]
-        return subprocess.run(command, capture_output=True, check=True).stdout.decode().split()
+        printed = run_git(shelf.folder, "--literal-pathspecs", *arguments, "--", name)
+        return (printed or b"").decode().split()
 
-    if shelf.origin == SHARED and shelf.store.project.git:
-        with suppress(OSError, subprocess.CalledProcessError):
-            [blob] = git("hash-object")
-            options = "--all --date-order -1 --format= --raw --no-abbrev".split()
-            # Its words are two modes, and then the content before and after.
-            return git("log", *options, f"--find-object={blob}")[2:3] == [blob]
+    if shelf.origin == SHARED and shelf.store.project.git and (blob := git("hash-object")):
+        options = "--all --date-order -1 --format= --raw --no-abbrev".split()
+        # Its words are two modes, and then the content before and after.
+        return git("log", *options, f"--find-object={blob[0]}")[2:3] == blob
     return False
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 CUT = "[...]"
+BOM = "\ufeff"
 # Control characters but tab and newline, and the overrides that reorder text on a screen.
 _UNPRINTABLE = dict.fromkeys(
     [*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
@@ -19,6 +20,11 @@ def clean(text: str) -> str:
         text = re.sub(r"\x1b\[[0-?]*[ -/]*[@-~]", "", text)
     text = text.replace("\r\n", "\n").replace("\r", "\n").translate(_UNPRINTABLE)
     return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def without_bom(text: str) -> str:
+    """`text` without the byte order mark that Windows programs put first."""
+    return text.lstrip(BOM)
 
 
 def clip(text: str, limit: int) -> str:

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import re
 
+from akashic_aurora.util.front_matter import split_front_matter
+
 READ_ONLY = "read-only"
 APPEND_ONLY = "append-only"
 DEPENDS_ON = "depends-on"
@@ -27,12 +29,13 @@ class FrontMatter:
         self.problems: list[tuple[int, str]] = []
         self.source, self.end = "", 0
         lines = [line.rstrip() for line in text.replace("\xa0", " ").split("\n")]
-        start = next((at for at, line in enumerate(lines) if line), 0)
-        ends = (at for at in range(start + 1, len(lines)) if lines[at].strip() in ("---", "..."))
-        if lines[start].strip() == "---" and (end := next(ends, 0)):
-            self.source, self.end = "\n".join(lines[start + 1 : end]), end + 1
-            self._read(lines[start + 1 : end], start + 2)
+        if found := split_front_matter("\n".join(lines)):
+            above, source, _ = found
+            inside = lines[above : above + source.count("\n")]
+            self.source, self.end = "\n".join(inside), above + len(inside) + 1
+            self._read(inside, above + 1)
         else:
+            start = next((at for at, line in enumerate(lines) if line), 0)
             self._find_strays(lines[: start + NEAR_THE_TOP])
 
     def _read(self, lines: list[str], first: int) -> None:

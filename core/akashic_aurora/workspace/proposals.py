@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+from json import detect_encoding
 
 from akashic_aurora.store.masking import mask
-from akashic_aurora.util import encodings, files
+from akashic_aurora.util import files
 from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.util.ids import short_id
 from akashic_aurora.util.text import clean
@@ -71,9 +72,8 @@ def apply(tree: Tree, proposal: Proposal) -> None:
     if page:
         with open(path, "rb") as file:
             saved, mode = file.read(), os.fstat(file.fileno()).st_mode & 0o777
-    encoding = encodings.marked(saved) or "utf-8"
     line_end = "\r\n" if b"\r\n" in saved.replace(b"\0", b"") else "\n"
-    files.replace(path, text.replace("\n", line_end).encode(encoding), mode)
+    files.replace(path, text.replace("\n", line_end).encode(detect_encoding(saved)), mode)
 
 
 def difference(before: str, after: str) -> tuple[str, str]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from akashic_aurora.util.text import without_bom
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from akashic_aurora.store.actions import Revision
@@ -22,7 +24,7 @@ def revised(text: str, revision: Revision | None) -> str | None:
 
 
 def _plain(text: str) -> str:
-    return text.replace("\r\n", "\n").removeprefix("\ufeff")
+    return without_bom(text.replace("\r\n", "\n"))
 
 
 def _patched(text: str, patch: list[str]) -> str | None:

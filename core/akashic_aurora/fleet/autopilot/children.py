@@ -21,7 +21,7 @@ from akashic_aurora.util import clock
 
 # With -P, a folder of the project's cannot stand in for a module.
 AURORA = (sys.executable, "-P", "-m", "akashic_aurora")
-KEEPER = (sys.executable, "-P", "-m", f"{__package__}.keeper")
+KEEPER = (sys.executable, "-P", "-m", f"{__package__}.child_output")
 SHIFT = "research shift"
 RUN_LIMIT = 10 * clock.MINUTE
 

@@ -12,8 +12,8 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from akashic_aurora.fleet.autopilot import control, logs, services
 from akashic_aurora.fleet.autopilot.budget import Budget
+from akashic_aurora.fleet.autopilot.child_output import GRACE_SECONDS
 from akashic_aurora.fleet.autopilot.children import Child, Nursery, folder, log_of
-from akashic_aurora.fleet.autopilot.keeper import GRACE_SECONDS
 from akashic_aurora.fleet.autopilot.scheduler import Run, Scheduler
 from akashic_aurora.fleet.autopilot.supervised import Listener, Ward, Worker
 from akashic_aurora.store import faults

@@ -8,7 +8,7 @@ import re
 import zlib
 from dataclasses import dataclass
 
-from akashic_aurora.fleet.autopilot.keeper import GRACE_SECONDS
+from akashic_aurora.fleet.autopilot.child_output import GRACE_SECONDS
 from akashic_aurora.store.project import Project
 from akashic_aurora.util.errors import AuroraError
 

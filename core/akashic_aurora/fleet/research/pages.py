@@ -9,6 +9,7 @@ import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from json import detect_encoding
 from pathlib import Path
 
 from akashic_aurora.fleet.research import fetching
@@ -16,12 +17,13 @@ from akashic_aurora.fleet.research.addresses import Reach
 from akashic_aurora.fleet.research.failures import FetchError
 from akashic_aurora.fleet.research.fetching import Download
 from akashic_aurora.store.masking import mask
-from akashic_aurora.util import encodings, extras, files
+from akashic_aurora.util import extras, files
 from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.util.process.deadlines import Deadline
 from akashic_aurora.util.text import clean, gist
 
 EXTRACT_SECONDS = 60
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _DECLARED = re.compile(rb"""(?i)<(?:meta[^>]+charset|\?xml[^>]+encoding)=["']?([\w-]+)""")
 
 
@@ -116,7 +118,7 @@ def _decode(download: Download) -> str:
     from trafilatura.utils import decode_file
 
     body, declared = download.body, _DECLARED.search(download.body[:2048])
-    marked = encodings.marked(body)
+    marked = detect_encoding(body) if body.startswith(_MARKS) else ""
     for name in filter(None, (marked, download.charset, declared and declared[1].decode())):
         with suppress(LookupError, ValueError):
             is_latin = codecs.lookup(name).name in ("iso8859-1", "ascii")

@@ -17,13 +17,14 @@ from markdown_it import MarkdownIt
 from akashic_aurora.fleet.research import links
 from akashic_aurora.memory.importing.records import yaml_records
 from akashic_aurora.store.masking import mask, mask_fields
+from akashic_aurora.util.front_matter import split_front_matter
 from akashic_aurora.util.text import clean, one_line
 
 Status = Literal["queued", "running", "drafted", "failed", "accepted", "escalated"]
 
 DIVIDER = "<!-- The article starts here. A shift replaces all that follows. -->"
-_OPENING = re.compile(r"\s*---[ \t]*\n(?=(?:\s*#.*\n)*\s*(?:[\w\"'][\w \"'-]*:|---))")
-_CLOSING = re.compile(r"(?m)^(?:---|\.\.\.)[ \t]*$")
+# A `---` with no field after it is a horizontal rule.
+_OPENS_WITH_FIELDS = re.compile(r"\s*---[ \t]*\n(?:\s*#.*\n)*\s*(?:[\w\"'][\w \"'-]*:|---)")
 _SEEDS = ("seeds", "seed", "urls", "url", "sources")
 
 
@@ -112,12 +113,11 @@ def parse(path: Path, text: str) -> Task:
     if has_conflict_markers(text):
         raise ValueError("it holds conflict markers: finish the merge")
     front, fields = "", {}
-    if opening := _OPENING.match(text):
-        if not (closing := _CLOSING.search(text, opening.end())):
+    if _OPENS_WITH_FIELDS.match(text):
+        if not (found := split_front_matter(text)):
             raise ValueError("its front matter never ends: add a line of ---")
-        front = text[opening.end() : closing.start()]
-        fields = _fields(front, opening[0].count("\n"))
-        text = text[closing.end() :]
+        above, front, text = found
+        fields = _fields(front, above)
     body, _, article = text.partition(DIVIDER)
     notes = _visible(body)
     question = fields.get("question") or fields.get("title")

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import shlex
 import shutil
 import subprocess
-import sys
 import tempfile
 from contextlib import suppress
 from typing import Protocol
@@ -22,10 +20,10 @@ from akashic_aurora.fleet.models import (
     question,
     tokens_in,
 )
-from akashic_aurora.fleet.research import keeper as keeping
 from akashic_aurora.store.masking import mask
 from akashic_aurora.util.errors import UsageError
 from akashic_aurora.util.process.deadlines import Deadline
+from akashic_aurora.util.process.keeper import kept
 from akashic_aurora.util.text import clean, gist
 
 MAX_OUTPUT_BYTES = 200_000
@@ -86,17 +84,7 @@ class CommandWriter:
 
     def _run(self, prompt: str, deadline: Deadline) -> tuple[int, str, str]:
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-            # Leaving this block closes the keeper's input, and waits for it to clear up.
-            with subprocess.Popen(
-                [sys.executable, "-P", "-m", keeping.__name__],
-                stdin=subprocess.PIPE,
-                stdout=output,
-                stderr=errors,
-                start_new_session=True,
-            ) as keeper:
-                assert keeper.stdin
-                keeper.stdin.write(f"{json.dumps([self._command, prompt])}\n".encode())
-                keeper.stdin.flush()
+            with kept(self._command, prompt, stdout=output, stderr=errors) as keeper:
                 while keeper.returncode is None:
                     with suppress(subprocess.TimeoutExpired):
                         keeper.wait(min(deadline.check(), 0.1))

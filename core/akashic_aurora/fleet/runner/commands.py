@@ -9,18 +9,17 @@ from __future__ import annotations
 import os
 import re
 import shlex
-import signal
 import subprocess
-import sys
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from typing import IO, Any
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import IO
 
 from akashic_aurora.fleet.runner.reading import confined
 from akashic_aurora.store.masking import mask
 from akashic_aurora.store.project import Project
 from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.process.keeper import kept
 from akashic_aurora.util.process.relay import DRAIN_SECONDS, KEPT_BYTES
 
 ONE, ANY = "*", "..."
@@ -28,8 +27,6 @@ OPERATORS = frozenset("| || & && ; < > >> 2> 2>&1".split())
 _SECRET = re.compile(
     r"(?i)key|token|secret|passw|_pass$|credential|auth(?!or)|^(?:openai|anthropic)_"
 )
-# It leads the command's process group, and ends it when its input closes: when the runner is gone.
-_LIFELINE = "import os; os.read(0, 1); os.killpg(0, 9)"
 
 
 def check(pattern: str) -> None:
@@ -60,28 +57,21 @@ def run(
     words: list[str], folder: str, seconds: float, own: dict[str, str]
 ) -> tuple[int | None, str]:
     """The exit status, or None if time ran out, and the start and end of the output."""
-    kept, status = bytearray(), None
-    with _group() as group:
-        process = subprocess.Popen(
-            words,
-            cwd=folder,
-            env=_environment() | own,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            bufsize=0,
-            **group,
-        )
-        try:
-            reader = threading.Thread(target=_keep, args=(process.stdout, kept), daemon=True)
-            reader.start()
-            with suppress(subprocess.TimeoutExpired):
-                status = process.wait(seconds)
-        finally:
-            process.kill()
-            process.wait()
+    output, status = bytearray(), None
+    with kept(
+        words,
+        cwd=folder,
+        env=_environment() | own,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        bufsize=0,
+    ) as keeper:
+        reader = threading.Thread(target=_keep, args=(keeper.stdout, output), daemon=True)
+        reader.start()
+        with suppress(subprocess.TimeoutExpired):
+            status = keeper.wait(seconds)
     reader.join(DRAIN_SECONDS)
-    return status, bytes(kept).decode(errors="replace")
+    return status, bytes(output).decode(errors="replace")
 
 
 def _chosen(pattern: list[str], words: list[str]) -> list[str] | None:
@@ -102,25 +92,8 @@ def _environment() -> dict[str, str]:
     return plain | {"GIT_OPTIONAL_LOCKS": "0", "GIT_CONFIG_COUNT": "0"}
 
 
-@contextmanager
-def _group() -> Iterator[dict[str, Any]]:
-    """Popen's options for a process group that ends with the block, or with this process."""
-    if sys.platform == "win32":
-        yield {}
-        return
-    watch = [sys.executable, "-I", "-S", "-c", _LIFELINE]
-    with subprocess.Popen(
-        watch, stdin=subprocess.PIPE, process_group=0, env=_environment()
-    ) as head:
-        try:
-            yield {"process_group": head.pid}
-        finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(head.pid, signal.SIGKILL)
-
-
-def _keep(stream: IO[bytes], kept: bytearray) -> None:
+def _keep(stream: IO[bytes], output: bytearray) -> None:
     with stream:
         while data := stream.read(1 << 16):
-            kept += data
-            del kept[2 * KEPT_BYTES : -2 * KEPT_BYTES]
+            output += data
+            del output[2 * KEPT_BYTES : -2 * KEPT_BYTES]

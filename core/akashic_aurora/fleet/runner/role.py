@@ -28,10 +28,10 @@ from akashic_aurora.fleet.runner import commands
 from akashic_aurora.util import homes
 from akashic_aurora.util.encodings import decode_text
 from akashic_aurora.util.errors import UsageError
+from akashic_aurora.util.front_matter import split_front_matter
 
 STOCK = Path(__file__).parent / "stock"
 MAX_BYTES = 100_000
-_FRONT_MATTER = re.compile(r"(?ms)\s*^---[ \t]*$(.*?)^(?:---|\.\.\.)[ \t]*$")
 
 
 class _Strict(BaseModel):
@@ -149,17 +149,18 @@ def suggestion(given: str, names: Iterable[str]) -> str:
 
 def _fields(text: str) -> dict[str, Any]:
     # Without front matter, settings that lost their fence would pass for a part of the prompt.
-    if not (found := _FRONT_MATTER.match(text)):
+    if not (found := split_front_matter(text)):
         raise ValueError("it must begin with front matter, between two lines of ---")
+    above, source, body = found
     try:
-        fields = YAML(typ="safe", pure=True).load(found[1]) or {}
+        fields = YAML(typ="safe", pure=True).load(source) or {}
     except (YAMLError, RecursionError) as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)
-        line = text.count("\n", 0, found.start(1)) + (mark.line if mark else 0) + 1
+        line = above + (mark.line if mark else 0) + 1
         raise ValueError(f"line {line} is not valid YAML ({problem})") from None
     if not isinstance(fields, dict):
         raise ValueError("write its front matter as lines of `key: value`")
-    prompt = f"{fields.get('prompt') or ''}\n\n{text[found.end() :].strip()}".strip()
+    prompt = f"{fields.get('prompt') or ''}\n\n{body.strip()}".strip()
     if not prompt:
         raise ValueError("it has no prompt: write one below the front matter")
     return fields | {"prompt": prompt}

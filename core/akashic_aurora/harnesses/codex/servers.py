@@ -11,6 +11,7 @@ from typing import Any
 from akashic_aurora.harnesses.payloads import fields_of
 from akashic_aurora.harnesses.site import SERVER, SIGN
 from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.text import without_bom
 
 TABLE = f"mcp_servers.{SERVER}"
 # There is no closing mark: Codex would write its own new tables above it, inside the block.
@@ -85,7 +86,7 @@ class Toml:
 
 def _parse(text: str) -> dict[str, Any]:
     # As text, floats compare equal even if they are nan.
-    return tomllib.loads(text.removeprefix("\ufeff"), parse_float=str)
+    return tomllib.loads(without_bom(text), parse_float=str)
 
 
 def _server(values: dict[str, Any]) -> dict[str, Any]:

@@ -23,9 +23,10 @@ from akashic_aurora.harnesses.transcripts import Row, Transcript, parse
 from akashic_aurora.memory.learning.mining import Past
 from akashic_aurora.store.project import Project
 from akashic_aurora.util import clock
+from akashic_aurora.util.text import without_bom
 
 _DATABASE = b"SQLite format 3\0"
-_EXPORT = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"info"\s*:')
+_EXPORT = re.compile(r'\s*\{\s*"info"\s*:')
 _SESSIONS = """SELECT id, parent_id, directory, time_created,
                       (SELECT time_updated FROM part WHERE session_id = session.id
                        ORDER BY rowid DESC LIMIT 1)
@@ -65,7 +66,8 @@ class History(Transcript):
             opening = file.read(100)
         if opening.startswith(_DATABASE):
             return _Stored.all(path)
-        return _Exported.all(path) if _EXPORT.match(opening) else []
+        text = without_bom(opening.decode(errors="replace"))
+        return _Exported.all(path) if _EXPORT.match(text) else []
 
     @abstractmethod
     def parts(self, since: int) -> Iterator[tuple[int, Row]]:

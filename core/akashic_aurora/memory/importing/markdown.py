@@ -16,11 +16,12 @@ from akashic_aurora.memory.lessons.authoring import MAX_TEXT, derived_id
 from akashic_aurora.memory.lessons.lesson import NOTES
 from akashic_aurora.memory.lessons.stances import prohibitions
 from akashic_aurora.util import globs
+from akashic_aurora.util.front_matter import split_front_matter
 from akashic_aurora.util.text import one_line, shorten
 
 Record = tuple[int, dict[str, Any]]
 
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:\w[\w-]*:.*\n)(?:.*\n)*?)---[ \t]*(?:\n|\Z)")
+_FIELD = re.compile(r"\w[\w-]*:")
 _MARKER = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
 _CONDITION = re.compile(
     r"(?i)(?:^|(?<=[.:] ))(?:when|whenever|if|before|after)\b(?:`[^`]*`|\.\w|[^`,.;])+"
@@ -33,9 +34,10 @@ _POINTER = re.compile(r"@\S+$|\[[^]]*\]\([^)]*\.md\)|This file provides guidance
 def markdown_records(text: str, source: str) -> Iterator[Record]:
     """Each note with its line. A memory file, which describes itself, is one note."""
     front: dict[str, Any] = {}
-    if found := _FRONT_MATTER.match(text):
-        front = _front_matter(found[1])
-        text = "\n" * found[0].count("\n") + text[found.end() :]
+    above, fields, below = split_front_matter(text) or (0, "", text)
+    if _FIELD.match(fields):  # or else the fences are horizontal rules
+        front = _front_matter(fields)
+        text = "\n" * (above + fields.count("\n") + 1) + below
     body = text.strip()
     if front.get("name") and front.get("description") and 0 < len(body) <= MAX_TEXT:
         notes = [(1, str(front["description"]), body)]
