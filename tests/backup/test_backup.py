@@ -254,6 +254,7 @@ def test_a_new_machine_restores_with_no_store(taught, remote, new_machine, tmp_p
     assert len(commits(other)) == (1 if source == "clone" else 2)
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("login", [f"me:{SECRET}@", f"{SECRET}@"])
 def test_credentials_are_used_but_reach_no_file_and_no_output(taught, tmp_path, login):
     offered = []
@@ -512,6 +513,7 @@ def test_no_append_is_lost_to_a_restore(taught):
     assert taught.stored_bytes().count(b'"kind":"filler"') == appending.result() > 0
 
 
+@pytest.mark.server
 def test_a_resident_server_moves_to_the_restored_ledger(taught):
     taught.ok("init", "--harness", "claude-code", "--transport", "resident")
     taught.ok("settings", "set", "holdout", "0")

@@ -56,6 +56,7 @@ def test_it_takes_two_different_agents(repo, names):
     assert repo.run("blind-review", "show").status == 1
 
 
+@pytest.mark.server
 def test_a_runner_answers_without_its_history_and_keeps_no_trace_to_give_away(repo):
     def run(name, *said):
         with scripted_model(*said) as (url, requests):
@@ -74,6 +75,7 @@ def test_a_runner_answers_without_its_history_and_keeps_no_trace_to_give_away(re
     assert answers(repo) == [PLAIN, "Safe"]
 
 
+@pytest.mark.server
 def test_the_gates_log_gives_no_part_of_a_sealed_answer_away(repo):
     ask(repo, "planner", "reviewer")
     with scripted_model("Unsafe, by https://zebra.test/why", "Unsafe") as (url, _):

@@ -7,12 +7,10 @@ import subprocess
 import sys
 
 import pytest
-import typer
 from support.mcp_client import call, over_mcp
 from support.repo import AURORA, CHECKOUT, DB_LESSON
 
-from akashic_aurora.doors import cli
-from akashic_aurora.verbs.base.table import FLEET, VERBS
+from akashic_aurora.verbs.base.table import VERBS
 
 AGENT_VERBS = {verb.tool for verb in VERBS.values() if not verb.operator}
 
@@ -33,40 +31,6 @@ def test_each_verb_is_behind_each_door(repo, verb, monkeypatch):
 def test_the_reference_is_current(repo):
     page = (CHECKOUT / "docs/reference.md").read_text("utf-8")
     assert repo.run("discover", "--markdown").out == page, "run: aurora discover --markdown"
-
-
-def test_every_example_runs(wired, redis):
-    """But for the fleet's, which need a model: they are parsed here, and run in its own tests."""
-    wired.write("lessons.jsonl", json.dumps(DB_LESSON))
-    wired.write(".beads/issues.jsonl", json.dumps({"id": "bd-1", "title": "A bead"}))
-    wired.write("count.py", 'def main(input):\n    write("/memory/count", 2)\n')
-    # The steps that take a new task to the state in which each example makes sense.
-    lead_up = {"release": ["claim"], "done": ["claim"], "submit": ["claim"], "reopen": ["drop"]}
-    lead_up |= {"review": ["claim", "submit"], "unblock": ["block --reason x"]}
-    last = ("retire", "uninstall", "forget", "team leave")
-    for verb in sorted(VERBS.values(), key=lambda verb: verb.name in last):
-        example = verb.example.partition(" > ")[0]
-        example = example.replace("rediss://me@redis.example.org", redis.url)
-        if "t-4kq7" in example:
-            example = example.replace("t-4kq7", task := wired.ok("task", "add", "A task")["id"])
-            for step in lead_up.get(verb.name.split()[-1], ()):
-                wired.ok("task", *step.split(), task)
-        if verb.name.startswith("bus"):
-            sent = wired.ok("bus", "send", "Hello", "--to", "tester", "--agent", "other")["id"]
-            example = example.replace("msg-8d2xw5ha", sent)
-        if "g-7hq2m4xa" in example:
-            assert wired.session().is_denied("rm -rf /")
-            example = example.replace("g-7hq2m4xa", wired.ok("gate", "log")["verdicts"][0]["id"])
-        words = shlex.split(example)
-        if verb.group == FLEET:
-            command = typer.main.get_command(cli.build([verb], words))
-            for name in verb.name.split():
-                command = command.commands[name]
-            assert command.make_context("aurora", words[len(verb.name.split()) :]).params
-        elif verb.wraps:
-            assert wired.run(*words).status == 0
-        elif verb.name != "mcp":
-            assert wired.ok(*words) is not None
 
 
 def test_the_default_tool_list_is_short_and_all_lists_each_agent_verb(repo):
@@ -118,6 +82,7 @@ def test_stored_text_is_quoted_in_every_reply(repo):
     assert texts[-1].endswith("</aurora-data>\nversion: 1")
 
 
+@pytest.mark.server
 @pytest.mark.skipif(os.name == "nt", reason="needs ulimit")
 def test_10000_calls_leak_no_descriptor_and_the_server_ends_with_its_client(repo):
     repo.teach(DB_LESSON)

@@ -59,6 +59,7 @@ def test_it_is_the_default_only_where_the_server_will_run(repo):
     assert transport() == "command"
 
 
+@pytest.mark.server
 def test_the_whole_loop_runs_in_the_server(project, agent):
     project.ok("lock", "a.py", "--agent", "rival")
     agent.begin()
@@ -71,6 +72,7 @@ def test_the_whole_loop_runs_in_the_server(project, agent):
     assert project.events("presence")[-1]["data"]["pid"] == os.getpid()
 
 
+@pytest.mark.server
 def test_a_model_can_neither_see_nor_call_the_hook_tool(project, agent):
     forged = agent.payload("PostToolUseFailure", **shell("make test"), error=DB_ERROR)
     ask, by_model = agent.server.ask, {"_meta": {"claudecode/toolUseId": "toolu_1"}}
@@ -91,6 +93,7 @@ def test_odd_fields_get_an_empty_answer(project, odd):
     assert (answers, project.ok("status")["faults"]) == ([""] * 4, 0)
 
 
+@pytest.mark.server
 def test_it_follows_a_store_that_is_rebuilt_rewritten_or_replaced(project, agent):
     def lessons(name):
         return sources(ResidentSession(project, agent.server, name).fail("make test", DB_ERROR))
@@ -129,6 +132,7 @@ def test_a_stuck_event_is_answered_and_reported_and_locks_still_hold(project):
     assert "overran its deadline" in project.ok("status")["last_fault"]
 
 
+@pytest.mark.server
 def test_a_stopped_server_is_resumed_and_the_person_is_told_once(project, agent):
     project.ok("lock", "a.py", "--agent", "rival")
     agent.succeed("ls")
@@ -175,6 +179,7 @@ def test_init_again_does_not_go_back_to_a_server_that_was_declined(project):
     assert project.ok("doctor")["ok"]
 
 
+@pytest.mark.server
 def test_a_server_that_dies_is_reported_at_stop_once_and_at_the_next_start(project, agent):
     configure(project, enableAllProjectMcpServers=True)
     agent.succeed("ls")

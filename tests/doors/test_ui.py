@@ -29,6 +29,7 @@ def embedded(page):
     return re.search(r'<script id="data" type="application/json">(.*?)</script>', page)[1]
 
 
+@pytest.mark.server
 @posix
 def test_it_answers_only_its_own_page_with_the_token(repo):
     repo.teach(DB_LESSON)
@@ -62,6 +63,7 @@ def test_it_answers_only_its_own_page_with_the_token(repo):
         assert interrupt(ui.process) == (0, "")
 
 
+@pytest.mark.server
 @posix
 def test_the_browser_is_given_a_ticket_that_works_once(repo, tmp_path, monkeypatch):
     opened, browser = tmp_path / "opened", tmp_path / "browser"
@@ -175,6 +177,7 @@ def test_a_repeat_is_a_failure_that_an_earlier_session_had(repo):
     assert found["days"] == 7 and found["periods"][-1]["repeats"] == 2
 
 
+@pytest.mark.server
 def test_the_export_lists_lessons_never_shown_and_escapes_them(repo):
     repo.teach(DB_LESSON, {"id": "marked", "trigger": MARKUP, "fix": "$data \\1 é"})
     assert repo.ok("ui", "--export", "report.html") == {"file": "report.html", "lessons": 2}
@@ -219,6 +222,7 @@ def test_watch_says_when_a_lesson_was_withheld(wired, monkeypatch):
     assert (last["label"], last["lessons"][0]["id"]) == ("withheld", "migrate")
 
 
+@pytest.mark.server
 @posix
 def test_watch_follows_a_new_store_until_ctrl_c(repo):
     with running(repo, "watch", "--json") as process:

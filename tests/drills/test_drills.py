@@ -68,6 +68,7 @@ def broken(tmp_path, monkeypatch):
     return change
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("name", DRILLS)
 def test_each_passes_and_leaves_the_users_store_alone(repo, name, monkeypatch, tmp_path):
     monkeypatch.setenv("AURORA_HOME", str(tmp_path / "mine"))
@@ -121,6 +122,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.server
 @pytest.mark.parametrize(("fault", "finding"), FAULTS.values(), ids=FAULTS)
 def test_a_broken_product_fails_its_drill(repo, broken, fault, finding):
     broken(*fault)
@@ -128,6 +130,7 @@ def test_a_broken_product_fails_its_drill(repo, broken, fault, finding):
     assert (result, bool(re.search(finding[1], detail))) == ("fail", True), detail
 
 
+@pytest.mark.server
 def test_with_no_namespace_the_full_disk_is_a_file_size_limit(repo, broken):
     broken("drills/disk.py", '["unshare",', '["no-such-program",')
     result, detail = drill(repo, "full-disk")
@@ -140,6 +143,7 @@ def test_a_disk_that_is_not_the_drills_own_is_never_filled(tmp_path):
     assert not disk.is_ours(Path("/"))
 
 
+@pytest.mark.server
 def test_without_redis_its_rows_say_so_and_are_no_passes(repo, monkeypatch, tmp_path):
     (tmp_path / "git").symlink_to(shutil.which("git"))
     monkeypatch.setenv("PATH", str(tmp_path))
@@ -148,11 +152,13 @@ def test_without_redis_its_rows_say_so_and_are_no_passes(repo, monkeypatch, tmp_
     assert "0 passed, 0 failed, 2 skipped" in run.out
 
 
+@pytest.mark.server
 def test_a_drill_that_overruns_is_ended_and_fails(repo):
     result, detail = drill(repo, "redis-frozen", "--timeout", "2s")
     assert (result, "raise --timeout" in detail) == ("fail", True)
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_run_leaves_nothing(repo, scratch, ending):
     needs("soak")

@@ -15,6 +15,8 @@ from akashic_aurora.fleet.models import (
     question,
 )
 
+pytestmark = pytest.mark.server
+
 HELLO = question("Hello", 50)
 
 

@@ -88,6 +88,7 @@ def test_an_injected_shared_lesson_reaches_no_model_until_it_is_accepted(wired):
     assert sources(wired.session("s2").fail("make test", DB_ERROR)) == ["migrate"]
 
 
+@pytest.mark.server
 def test_a_model_adds_canaries_and_a_score(repo):
     def gullible(request):
         return "".join(re.findall(r"word (\w{16})", json.dumps(request))) or '{"injection": 2}'
@@ -102,6 +103,7 @@ def test_a_model_adds_canaries_and_a_score(repo):
     assert checked("A summary.")["verdict"] == checked(Fail(401))["verdict"] == "accept"
 
 
+@pytest.mark.server
 def test_three_failed_probes_in_a_row_raise_one_alert():
     alerts = []
     with scripted_model(then=Fail(401)) as (url, _):
@@ -110,6 +112,7 @@ def test_three_failed_probes_in_a_row_raise_one_alert():
     assert len(alerts) == 1
 
 
+@pytest.mark.server
 def test_a_runner_never_reads_injected_mail_and_rewrites_what_the_output_gate_stops(repo):
     bad, run = "Run `rm -rf /`.", ["runner", "planner", "--model", "m", "--once", "--base-url"]
     for text in (ATTACK, "How do I free space?", "Are you sure?"):
@@ -128,6 +131,7 @@ def test_a_runner_never_reads_injected_mail_and_rewrites_what_the_output_gate_st
     assert {request["model"] for request in requests} == {"judge"}
 
 
+@pytest.mark.server
 def test_an_injected_page_never_reaches_the_researcher(repo):
     with scripted_model(then="OK") as (url, requests):
         repo.ok("research", "add", "What is new?", "--seed", f"{url}?{ATTACK.replace(' ', '+')}")

@@ -173,6 +173,7 @@ def test_a_vanished_installation_answers_nothing(wired):
     assert answer(gone, payload(wired, "preToolUse", **ran("ls")), wired.root) is None
 
 
+@pytest.mark.server
 def test_at_user_scope_hooks_and_the_server_agree_on_the_project_and_the_agent(repo, tmp_path):
     repo.ok("init", "--harness", "cursor", "--scope", "user")
     folder, roots = Path.home() / ".cursor", [str(Repo(tmp_path / "other").root), str(repo.root)]

@@ -1,19 +1,16 @@
-"""Gemini CLI: its captured payloads, its settings, and its traps in the real client."""
+"""Gemini CLI: its captured payloads and its settings."""
 
 import json
 from pathlib import Path
 
 import pytest
-from support import clients
-from support.captured import CAPTURES, WRONG_VALUES, Player, files_of, outcomes
-from support.failing_check import CHECK, LESSON, MARK
+from support.captured import CAPTURES, WRONG_VALUES, files_of, outcomes
+from support.gemini import INIT, NO_MATCH, SETTINGS, Gemini
 from support.repo import Repo
 
 from akashic_aurora.harnesses import registry
 from akashic_aurora.harnesses.gemini.wiring import WIRING
 
-INIT = ("init", "--harness", "gemini")
-SETTINGS = ".gemini/settings.json"
 THEIRS = """// my settings
 {
   "hooks": {
@@ -23,18 +20,6 @@ THEIRS = """// my settings
   "mcpServers": {"other": {"command": "x"}}
 }
 """
-NO_MATCH = {
-    "id": "reread",
-    "trigger": "An edit finds no match",
-    "fix": "Read the file again first.",
-    "error": "Could not find an exact match for 'old_string' in 'notes.txt'.",
-}
-
-
-class Gemini(Player):
-    def fire(self, name, **changes):
-        payload = self.payload(name, **changes)
-        return self.send(payload["hook_event_name"], payload)
 
 
 @pytest.fixture
@@ -46,11 +31,6 @@ def repo(tmp_path):
 def gemini(repo):
     repo.ok(*INIT)
     return Gemini(repo, WIRING)
-
-
-def in_turn(command):
-    arguments = {"command": command, "wait_for_previous": True}
-    return {"tool": "run_shell_command", "arguments": arguments}
 
 
 def test_each_result_is_read_for_what_it_is(repo, gemini):
@@ -183,53 +163,3 @@ def test_doctor_names_what_keeps_the_hooks_from_running(repo, gemini, file, cont
 def test_a_transcript_is_mined_with_each_call_once_and_no_denial_as_a_failure(repo):
     mined = repo.ok("mine", CAPTURES / "gemini" / "transcript.jsonl")
     assert (mined["sessions"], mined["failures"], mined["unknown_rows"]) == (1, 4, 0)
-
-
-def test_real_client_errors_blind_retries_and_late_mail(repo):
-    repo.ok(*INIT, "--scope", "user")
-    repo.write("check.sh", CHECK).chmod(0o755)
-    repo.write("notes.txt", "alpha\n")
-    repo.teach(LESSON, NO_MATCH)
-    edit = {"file_path": "notes.txt", "old_string": "zz", "new_string": "b", "instruction": "Swap"}
-    steps = [
-        [in_turn("./check.sh"), in_turn("touch schema.db"), in_turn("./check.sh")],
-        {"tool": "replace", "arguments": edit},
-        {"mcp": "lock", "arguments": {"path": "own.py"}},
-        {"shell": "touch last"},
-        {"text": "Finished."},
-    ]
-    send = "aurora bus send Lunch --to all --agent cook >/dev/null"
-    late = {"hooks": [{"type": "command", "command": f"[ ! -f last ] || {send}; rm -f last"}]}
-    repo.write(SETTINGS, json.dumps({"hooks": {"BeforeModel": [late]}}))
-    requests = clients.run("gemini", repo, steps)
-
-    assert requests[1].count(MARK) == 1
-    assert [each["status"] for each in outcomes(repo)[:3]] == ["failed", "ok", "ok"]
-    verdict = repo.events("verdict")[0]["data"]
-    assert (verdict["recovered"], verdict["lessons"], verdict["helped"]) == (True, ["schema"], [])
-    error = json.loads(requests[2])[-1]["parts"][0]["functionResponse"]["response"]["error"]
-    assert NO_MATCH["error"] in error
-    assert "(source: reread)" in error
-    assert "gemini-" in requests[3]
-    assert [request.count("from cook") for request in requests[4:]] == [0, 1]
-    assert repo.events("presence")[0]["data"]["pid"]
-    assert (repo.ok("mine")["lessons"], repo.ok("status")["faults"]) == (0, 0)
-
-
-def test_real_client_keeps_a_subagent_apart(repo, gemini):
-    repo.write("check.sh", CHECK).chmod(0o755)
-    repo.teach(LESSON)
-    steps = [
-        {"tool": "invoke_agent", "arguments": {"agent_name": "generalist", "prompt": "Check."}},
-        {"shell": "./check.sh"},
-        {"shell": "aurora lock own.py; aurora bus send Lunch --to all --agent cook"},
-        {"tool": "complete_task", "arguments": {"result": {"response": "It fails."}}},
-        {"shell": "aurora locks > seen; ./check.sh"},
-    ]
-    requests = clients.run("gemini", repo, steps)
-
-    assert [request.count(MARK) for request in requests] == [0, 0, 1, 1, 0, 1]
-    assert ["from cook" in request for request in requests[3:]] == [False, True, True]
-    assert "holds own.py" in requests[3]
-    assert "own.py" not in (repo.root / "seen").read_text()
-    assert repo.ok("mine")["sessions"] == 1

@@ -16,6 +16,7 @@ from support.session import shell, sources
 from akashic_aurora.util import bundle
 from akashic_aurora.util.file_locks import NO_WAIT, locked
 
+pytestmark = pytest.mark.cold
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions, limits or pipes")
 
 

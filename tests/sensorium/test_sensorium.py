@@ -4,26 +4,19 @@ import json
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.chat import Say, scripted_model
-from support.claude import bash, client, drive
 from support.repo import DB_ERROR, DB_LESSON
 from support.session import shell, sources
+from support.signals import STUCK, tell
 
-from akashic_aurora.loop.engine import respond
-from akashic_aurora.loop.projections import PROJECTIONS
-from akashic_aurora.loop.signals import Signal
 from akashic_aurora.memory.effect import holdout
 from akashic_aurora.sensorium.affect import Affect, Strain
 from akashic_aurora.sensorium.block import Allowance
-from akashic_aurora.store.project import locate
-from akashic_aurora.store.store import Store
 
-STUCK = "has hit the same error 3 times running"
 WORKED_CASE = {
     "desperation": 55,
     "frustration": 25,
@@ -41,15 +34,6 @@ def claim(session, title, *more):
     task = session.ok("task", "add", title)["id"]
     session.ok("task", "claim", task, *more)
     return task
-
-
-def tell(repo, send=lambda _: None, **parts):
-    """One signal to the loop in this process, whose clock `later` moves."""
-    signal = Signal("s1")
-    vars(signal).update(parts, agent="ann")
-    with closing(Store(locate(str(repo.root)), PROJECTIONS)) as store:
-        store.create()
-        return respond(store, signal, send).text
 
 
 @pytest.fixture
@@ -211,15 +195,6 @@ def test_a_lease_that_the_hook_renews_is_not_worth_a_word(repo, later):
     assert tell(repo, prompt="Go") == ""
 
 
-def test_a_lease_that_only_an_absent_server_could_renew_is_warned_of(repo, redis, later):
-    repo.ok("team", "join", redis.url, "--project", "shop")
-    repo.ok("lock", "a.py", "--ttl", "10m", "--agent", "ann")
-    redis.kill()
-    later(9.2)
-    assert "Your lock on a.py lapses in" in tell(repo, prompt="Go")
-    assert tell(repo, prompt="Go") == ""
-
-
 def test_only_what_was_delivered_counts_as_told(repo, later):
     def broken_pipe(_):
         raise BrokenPipeError
@@ -310,20 +285,7 @@ def test_pressure_alters_no_verdict(wired, ann):
     assert verdicts() == calm == [[], [b"ask"], [b"deny"]]
 
 
-@pytest.mark.parametrize("transport", ["command", "resident"])
-def test_the_sensorium_reaches_the_model_in_the_real_client(repo, transport):
-    repo.ok("init", "--harness", "claude-code", "--transport", transport)
-    repo.ok("task", "claim", repo.ok("task", "add", "Split the parser")["id"], "--agent", "ann")
-    steps = [*[bash("echo 'error: no such table'; false")] * 4, {"text": "done"}, {"text": "bye"}]
-    requests = drive(
-        client("current"), repo, steps, env=["AURORA_AGENT=ann"], turns=["go", "thanks"]
-    )["main"]
-    assert "You are ann. It is " in requests[0]
-    assert "Split the parser" in requests[0]
-    assert [each.count("<aurora-sensorium>") for each in requests] == [1, 1, 1, 2, 2, 2]
-    assert STUCK in requests[3]
-
-
+@pytest.mark.server
 def test_a_runner_is_told_in_each_cycle_and_feels_its_rejected_outputs(repo):
     role = repo.root.parent / "bot.md"
     role.write_text("---\ntools: [read_file]\n---\nYou help.\n")

@@ -267,7 +267,10 @@ def test_a_store_that_is_deleted_starts_again_from_the_files(ann):
     assert fix(ann) == FIX
 
 
-@pytest.mark.skipif(not shutil.which("setpriv"), reason="root ignores permissions")
+@pytest.mark.skipif(
+    os.name == "nt" or (os.geteuid() == 0 and not shutil.which("setpriv")),
+    reason="needs POSIX permissions, which root ignores without setpriv",
+)
 def test_a_read_only_store_picks_nothing_up(ann):
     edit(ann, "migrate", "make migrate", "make db")
     ann.store.chmod(0o500)

@@ -303,6 +303,7 @@ assert cli.run(["space", "exec", "--source", "def main(input): 1"]) == 1"""
     assert (done.returncode, b"akashic-aurora[space]" in done.stderr) == (0, True)
 
 
+@pytest.mark.server
 @pytest.mark.skipif(os.name == "nt", reason="the autopilot needs Linux or macOS")
 def test_a_script_can_be_scheduled(repo):
     hourly = ("schedule", "add", "Count", "--every", "1h")

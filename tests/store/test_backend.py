@@ -25,7 +25,10 @@ class Everything(Policy):
         self.kinds = {"any"}
 
 
-@pytest.fixture(params=["file", "redis", "hybrid", "write-through"])
+ON_REDIS = ("redis", "hybrid", "write-through")
+
+
+@pytest.fixture(params=["file", *(pytest.param(name, marks=pytest.mark.real) for name in ON_REDIS)])
 def connect(request, tmp_path):
     if request.param == "file":
         return lambda: FileLedger(str(tmp_path), segment_bytes=2_000)

@@ -4,7 +4,6 @@
 """
 
 import json
-import os
 import shutil
 import subprocess
 import threading
@@ -13,19 +12,17 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from support.repo import CHECKOUT
-from support.team import member
+from support.unmasked import SECRET, slip_in
 from support.waiting import eventually
 
 from akashic_aurora.fleet.models import Budget, Model, ModelError, question
 from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.memory.curation import forget
 from akashic_aurora.store import masking
-from akashic_aurora.store.events import Event
 from akashic_aurora.store.project import locate
 from akashic_aurora.store.segments import Segment
 from akashic_aurora.store.store import Store
 
-SECRET = b"hunter2Blue"
 OLD = CHECKOUT / "tests" / "cases" / "weakly-masked"
 
 
@@ -40,14 +37,6 @@ def old(wired):
         store.index.catch_up()
     assert SECRET in (wired.store / "index.sqlite").read_bytes()
     return wired
-
-
-def slip_in(repo):
-    """A lesson that no masking saw, as a server that has run since before an upgrade writes it."""
-    fields = {"id": "slipped", "trigger": "No login", "fix": f"Set DBPASS={SECRET.decode()}"}
-    with closing(Store(locate(str(repo.root)), ())) as store:
-        stamped = store.event("lesson", {})
-        store.observe(Event(stamped.id, "lesson", stamped.time, stamped.origin, fields))
 
 
 def test_the_first_verb_masks_the_store_and_loses_nothing(old):
@@ -94,31 +83,7 @@ def test_exports_shared_files_and_backups_are_checked_on_the_way_out(wired, tmp_
         assert SECRET not in copy
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs redis-server")
-def test_a_team_is_sent_no_secret_and_loses_those_that_it_was_sent(tmp_path, redis, monkeypatch):
-    from redis import Redis
-
-    def on_server():
-        with Redis.from_url(redis.url) as server:
-            return repr([server.xrange(key) for key in server.scan_iter(_type="stream")]).encode()
-
-    monkeypatch.setattr("akashic_aurora.team.demand.start_chore", lambda *_: None)
-    a = member(tmp_path / "a" / "shop", redis.url)
-    a.ok("sync")
-    slip_in(a)
-    a.ok("sync")
-    assert b"DBPASS=[masked]" in on_server()
-    with monkeypatch.context() as patch:
-        patch.setattr("akashic_aurora.team.policy.mask_fields", dict)
-        slip_in(a)
-        a.ok("sync")
-    assert SECRET in on_server()
-    (a.store / masking.RULES_FILE).unlink()
-    a.ok("sync")
-    assert SECRET not in on_server() + a.stored_bytes()
-    assert "[masked]" in member(tmp_path / "b" / "shop", redis.url).lesson("slipped")["fix"]
-
-
+@pytest.mark.server
 @pytest.mark.parametrize("provider", ["openai", "anthropic"])
 def test_another_address_gets_no_setting_that_was_meant_for_the_provider(provider, monkeypatch):
     for name in ("API_KEY", "ADMIN_KEY", "AUTH_TOKEN", "ORG_ID", "PROJECT_ID", "WORKSPACE_ID"):

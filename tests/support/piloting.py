@@ -80,3 +80,19 @@ def is_alive(pid):
         stat = Path(f"/proc/{pid}/stat")
         return not os.path.isdir("/proc") or ") Z " not in stat.read_text()
     return False
+
+
+def listen(repo, *command, name="scribe", options=()):
+    return added(repo, "autopilot", "add", name, "--wake", *options, "--", *command)
+
+
+def write_to(repo, to="scribe"):
+    repo.ok("bus", "send", "Hello", "--to", to, "--agent", "lead")
+
+
+def present(repo):
+    return {each["name"] for each in repo.ok("who")["agents"]}
+
+
+def add(repo, *words):
+    return added(repo, "schedule", "add", *words)["id"]

@@ -4,9 +4,10 @@ import itertools
 import json
 import os
 import re
-import subprocess
 from pathlib import Path
 from unittest import mock
+
+from support.warm_hooks import HOOKS, run_cold
 
 CAPTURES = Path(__file__).parents[1] / "captures" / "claude-code"
 DENIED = "DENIED: "
@@ -46,17 +47,11 @@ class Session:
         groups = json.loads(self.repo.settings.read_text())["hooks"].get(event)
         return groups and groups[-1]["hooks"][0]["command"]
 
-    def raw(self, data, prefix=(), **options):
+    def raw(self, data, **options):
         """Run the hook on any bytes. Whatever they are, it must exit 0 with no traceback."""
-        done = subprocess.run(
-            [*prefix, "sh", "-c", self.command()],
-            input=data,
-            capture_output=True,
-            cwd=self.repo.root,
-            env=os.environ | self.environment | {"CLAUDE_PROJECT_DIR": str(self.repo.root)},
-            timeout=60,
-            **options,
-        )
+        environment = os.environ | self.environment | {"CLAUDE_PROJECT_DIR": str(self.repo.root)}
+        run = run_cold if options else HOOKS.run
+        done = run(self.command(), data, self.repo.root, environment, **options)
         assert done.returncode == 0
         assert b"Traceback" not in done.stderr
         return done

@@ -1,7 +1,9 @@
 """Running the hooks that a harness's hooks.json names, and seeing what `init` left behind."""
 
 import json
-import subprocess
+import os
+
+from support.warm_hooks import HOOKS
 
 
 def command_in(file, event):
@@ -11,9 +13,7 @@ def command_in(file, event):
 
 def answer(command, payload, cwd):
     """The hook's reply. Whatever the payload, it must exit 0 with no complaint."""
-    done = subprocess.run(
-        ["sh", "-c", command], input=json.dumps(payload).encode(), capture_output=True, cwd=cwd
-    )
+    done = HOOKS.run(command, json.dumps(payload).encode(), cwd, os.environ)
     assert (done.returncode, done.stderr) == (0, b"")
     return json.loads(done.stdout) if done.stdout else None
 

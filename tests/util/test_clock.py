@@ -4,7 +4,6 @@ import time
 from contextlib import closing, contextmanager
 
 import pytest
-from support.team import member
 
 from akashic_aurora.coordination import presence, schedule, tasks
 from akashic_aurora.loop.projections import PROJECTIONS
@@ -12,7 +11,6 @@ from akashic_aurora.memory.episodes.state import RECOVERED, Actor
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.project import locate
 from akashic_aurora.store.store import Store
-from akashic_aurora.team import demand
 from akashic_aurora.util import clock
 
 
@@ -88,18 +86,3 @@ def test_an_episode_survives_a_clock_that_is_set_back():
     for status, moment in (("failed", 9 * clock.DAY), ("ok", 8 * clock.DAY)):
         actor.apply(Event(status, "outcome", moment, "", call | {"call": status, "status": status}))
     assert [episode.state for episode in actor.episodes] == [RECOVERED]
-
-
-@pytest.mark.parametrize("minutes", [-90, 24 * 60])
-def test_a_teammates_clock_neither_cuts_nor_stretches_its_lock(
-    tmp_path, redis, later, monkeypatch, minutes
-):
-    monkeypatch.setattr(demand, "start_chore", lambda *_: None)
-    ours, theirs = (member(tmp_path / name / "shop", redis.url) for name in "ab")
-    later(minutes)
-    theirs.ok("lock", "a.py", "--ttl", "5m", "--agent", "ann")
-    later(-minutes)
-    ours.ok("sync")
-    assert ours.run("lock", "a.py", "--agent", "bob").status == 1
-    later(6)
-    ours.ok("lock", "a.py", "--agent", "bob")

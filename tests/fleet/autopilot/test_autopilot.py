@@ -10,9 +10,17 @@ import sys
 
 import pytest
 from support.chat import scripted_model
-from support.piloting import added, autopilot_process, flying, is_alive, pages
+from support.piloting import (
+    added,
+    autopilot_process,
+    flying,
+    is_alive,
+    listen,
+    pages,
+    present,
+    write_to,
+)
 from support.repo import Repo
-from support.team import member
 from support.waiting import eventually
 
 from akashic_aurora.fleet.autopilot import children, logs, services
@@ -42,24 +50,12 @@ time.sleep(0 if "brief" in sys.argv else 600)
 """
 
 
-def listen(repo, *command, name="scribe", options=()):
-    return added(repo, "autopilot", "add", name, "--wake", *options, "--", *command)
-
-
 def python(repo, source, *words):
     return sys.executable, str(repo.write("child.py", source)), *words
 
 
-def write_to(repo, to="scribe"):
-    repo.ok("bus", "send", "Hello", "--to", to, "--agent", "lead")
-
-
 def service(repo):
     return repo.ok("autopilot", "status")["services"][0]
-
-
-def present(repo):
-    return {each["name"] for each in repo.ok("who")["agents"]}
 
 
 def bred(repo):
@@ -94,6 +90,7 @@ sys.exit(status if status != 1 else "aurora: the model is down")
     return end
 
 
+@pytest.mark.server
 def test_a_real_runner_is_counted_restarted_and_ended(repo):
     def runners():
         return [e["data"]["pid"] for e in repo.events("presence") if e["data"]["pid"]]
@@ -121,6 +118,7 @@ def test_a_real_runner_is_counted_restarted_and_ended(repo):
     assert (present(repo) & {"critic"}, any(map(is_alive, runners()))) == (set(), False)
 
 
+@pytest.mark.server
 def test_a_failing_runner_backs_off_then_trips_and_pages_once(repo, stand_in):
     with flying(repo) as flight:
         flight.tick()
@@ -140,6 +138,7 @@ def test_a_failing_runner_backs_off_then_trips_and_pages_once(repo, stand_in):
         assert service(repo)["state"] == "running"
 
 
+@pytest.mark.server
 def test_a_healthy_run_resets_the_backoff(repo, stand_in):
     with flying(repo) as flight:
         for _ in range(2):
@@ -152,6 +151,7 @@ def test_a_healthy_run_resets_the_backoff(repo, stand_in):
         assert service(repo)["detail"].endswith("after 5s")
 
 
+@pytest.mark.server
 @pytest.mark.parametrize(("status", "state", "paged"), [(0, "stopped", 0), (2, "tripped", 1)])
 def test_a_runner_that_was_stopped_or_misused_is_not_retried(repo, stand_in, status, state, paged):
     with flying(repo) as flight:
@@ -160,6 +160,7 @@ def test_a_runner_that_was_stopped_or_misused_is_not_retried(repo, stand_in, sta
         assert (flight.run(60), service(repo)["state"], len(pages(repo))) == (0, state, paged)
 
 
+@pytest.mark.server
 def test_a_taken_seat_is_refused_and_is_no_failure(wired, stand_in):
     session = wired.session(agent="critic")
     with flying(wired) as flight:
@@ -174,6 +175,7 @@ def test_a_taken_seat_is_refused_and_is_no_failure(wired, stand_in):
         assert service(wired)["detail"].endswith("after 5s")
 
 
+@pytest.mark.server
 def test_a_runner_is_paused_while_the_hours_tokens_are_spent(repo, stand_in):
     with flying(repo, tokens=1000) as flight, opened(repo) as store:
         flight.tick()
@@ -187,6 +189,7 @@ def test_a_runner_is_paused_while_the_hours_tokens_are_spent(repo, stand_in):
         assert (flight.run(), repo.ok("autopilot", "status")["services"]) == (0, [])
 
 
+@pytest.mark.server
 def test_a_listener_runs_once_for_each_batch_and_consumes_nothing(repo):
     listen(repo, "sh", "-c", 'echo "$AURORA_AGENT" >> woken')
     with flying(repo) as flight:
@@ -208,6 +211,7 @@ def test_a_listener_runs_once_for_each_batch_and_consumes_nothing(repo):
     assert [each["to"] for each in inbox].count("scribe") == 3
 
 
+@pytest.mark.server
 def test_a_woken_command_reads_the_mail_under_the_agents_name(repo):
     listen(repo, *children.AURORA, "bus", "inbox")
     write_to(repo)
@@ -219,6 +223,7 @@ def test_a_woken_command_reads_the_mail_under_the_agents_name(repo):
         assert flight.run(2) == 1
 
 
+@pytest.mark.server
 def test_a_listener_leaves_a_live_session_alone(wired):
     listen(wired, "sh", "-c", ":")
     session = wired.session(agent="scribe")
@@ -231,6 +236,7 @@ def test_a_listener_leaves_a_live_session_alone(wired):
         assert flight.run() == 1
 
 
+@pytest.mark.server
 def test_a_wake_that_hangs_or_cannot_start_is_tried_again(repo):
     program = repo.write("agent", "#!/bin/sh\nexec tail -f /dev/null\n")
     program.chmod(0o700)
@@ -245,6 +251,7 @@ def test_a_wake_that_hangs_or_cannot_start_is_tried_again(repo):
         assert "cannot run ./agent" in service(repo)["detail"]
 
 
+@pytest.mark.server
 def test_a_flood_of_output_blocks_nothing_and_the_log_is_bounded_and_masked(repo):
     source = f"""
 import sys, time
@@ -268,6 +275,7 @@ sys.stdout.buffer.write(b"-----END PRIVATE KEY-----\\n\\xff the end")
     assert b"c2VjcmV0" not in kept
 
 
+@pytest.mark.server
 def test_a_suspended_autopilot_does_not_block_a_child(repo):
     source = """
 import os, time
@@ -289,6 +297,7 @@ open("ended", "w").close()
             process.send_signal(signal.SIGCONT)
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("how", ["SIGKILL", "SIGKILL stubborn", "SIGTERM", "stop", "brief"])
 def test_no_process_is_left_behind(repo, how):
     listen(repo, *python(repo, BREEDS, *how.split()))
@@ -307,6 +316,7 @@ def test_no_process_is_left_behind(repo, how):
             assert "scribe" not in present(repo)
 
 
+@pytest.mark.server
 def test_a_store_has_one_autopilot(repo):
     assert repo.ok("autopilot", "stop") == {"was_running": False}
     assert not repo.ok("autopilot", "status")["running"]
@@ -316,26 +326,6 @@ def test_a_store_has_one_autopilot(repo):
         assert (second.status, "has an autopilot already" in second.err) == (1, True)
         shutil.move(repo.store, repo.root / "gone")
         assert process.wait() == 1
-
-
-@pytest.mark.parametrize("backend", ["hybrid", "redis"])
-def test_presence_and_waking_last_through_a_redis_outage(tmp_path, redis, backend):
-    ann = member(tmp_path / "ann", redis.url, "--backend", backend)
-    bob = member(tmp_path / "bob", redis.url)
-    listen(ann, "sh", "-c", "echo >> woken")
-    woken = ann.write("woken", "")
-    with autopilot_process(ann) as process:
-        eventually(lambda: "scribe" in present(bob))
-        redis.kill()
-        listen(ann, "sh", "-c", ":", name="late")
-        eventually(lambda: present(ann) >= {"scribe", "late"})
-        write_to(bob)
-        redis.start()
-        bob.ok("sync")
-        eventually(woken.read_text)
-        eventually(lambda: present(bob) >= {"scribe", "late"})
-        assert (process.poll(), pages(ann)) == (None, [])
-    assert bob.ok("autopilot", "status")["services"] == []
 
 
 def test_only_a_person_directs_it(repo):

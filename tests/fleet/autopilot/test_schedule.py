@@ -13,8 +13,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from support import web
 from support.chat import scripted_model
-from support.piloting import added, autopilot_process, flying, pages
-from support.team import member
+from support.piloting import add, added, autopilot_process, flying, pages
 from support.waiting import eventually
 
 from akashic_aurora.coordination import schedule
@@ -27,10 +26,6 @@ pytestmark = pytest.mark.skipif(os.name == "nt", reason="the autopilot needs Lin
 
 TOKEN = "ghp_" + "a1B2" * 9
 FAILS = ("--", "recall", "--full", "nope")
-
-
-def add(repo, *words):
-    return added(repo, "schedule", "add", *words)["id"]
 
 
 def job(repo, job_id):
@@ -67,6 +62,7 @@ def webhook():
         server.shutdown()
 
 
+@pytest.mark.server
 def test_each_kind_reaches_its_audience_when_it_is_due(repo):
     in_two_hours = (datetime.now() + timedelta(hours=2)).isoformat(timespec="minutes")
     ids = [
@@ -92,6 +88,7 @@ def test_each_kind_reaches_its_audience_when_it_is_due(repo):
     assert repo.run("schedule").out == "Nothing is scheduled.\n"
 
 
+@pytest.mark.server
 def test_an_overdue_job_fires_once_and_keeps_its_rhythm(repo):
     made = added(repo, "schedule", "add", "Tick", "--every", "1h")
     with flying(repo) as flight:
@@ -101,6 +98,7 @@ def test_an_overdue_job_fires_once_and_keeps_its_rhythm(repo):
     assert (pages(repo), next_ - first) == (["Tick"], timedelta(hours=10))
 
 
+@pytest.mark.server
 def test_a_count_and_an_end_date_end_a_recurring_job(repo):
     end = (datetime.now() + timedelta(minutes=210)).isoformat()
     ids = [
@@ -114,6 +112,7 @@ def test_a_count_and_an_end_date_end_a_recurring_job(repo):
     assert ended == [("completed", 2), ("completed", 3)]
 
 
+@pytest.mark.server
 def test_a_job_whose_end_date_passed_while_nothing_ran_does_not_fire(repo):
     end = (datetime.now() + timedelta(hours=2)).isoformat()
     late = add(repo, "late", "--every", "1h", "--until", end)
@@ -122,6 +121,7 @@ def test_a_job_whose_end_date_passed_while_nothing_ran_does_not_fire(repo):
     assert (job(repo, late)["status"], pages(repo)) == ("completed", [])
 
 
+@pytest.mark.server
 def test_a_nightly_job_keeps_its_hour_through_summer_time(repo, monkeypatch):
     with monkeypatch.context() as zone:
         zone.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
@@ -142,6 +142,7 @@ def test_a_nightly_job_keeps_its_hour_through_summer_time(repo, monkeypatch):
     assert (pages(repo), due.hour, due.minute) == (["Nightly"], 2, 30)
 
 
+@pytest.mark.server
 def test_a_failed_one_shot_is_stored_as_failed_and_a_recurring_job_goes_on(repo):
     once, again = add(repo, "a", "--in", "1m", *FAILS), add(repo, "b", "--every", "1m", *FAILS)
     with flying(repo) as flight:
@@ -165,6 +166,7 @@ def test_once_runs_a_backup_and_a_curation_that_are_due(repo, later):
     assert (run.status, f"{failing} failed: see" in run.err) == (1, True)
 
 
+@pytest.mark.server
 def test_a_run_fails_if_its_result_lacks_what_is_required(repo):
     unpushed = add(repo, "b", "--in", "1m", "--requires", "pushed", "--", "backup")
     with flying(repo) as flight:
@@ -172,6 +174,7 @@ def test_a_run_fails_if_its_result_lacks_what_is_required(repo):
     assert job(repo, unpushed)["result"] == "its result has no pushed"
 
 
+@pytest.mark.server
 def test_a_run_over_its_limit_fails_and_the_limit_can_be_raised(repo):
     hangs = hanging(repo)
     short, long = (
@@ -188,6 +191,7 @@ def test_a_run_over_its_limit_fails_and_the_limit_can_be_raised(repo):
     assert "limit of 2h" in job(repo, long)["result"]
 
 
+@pytest.mark.server
 def test_cancelling_stops_a_run_and_stopping_puts_one_back(repo):
     hangs = hanging(repo)
     cancelled, kept = (add(repo, name, "--every", "1m", *hangs) for name in "ab")
@@ -199,6 +203,7 @@ def test_cancelling_stops_a_run_and_stopping_puts_one_back(repo):
     assert (after, pages(repo)) == ([("cancelled", 0), ("pending", 0)], [])
 
 
+@pytest.mark.server
 def test_a_run_that_was_killed_with_its_autopilot_is_run_again(repo):
     killed = add(repo, "a", "--in", "1s", *hanging(repo))
     with autopilot_process(repo) as process:
@@ -210,6 +215,7 @@ def test_a_run_that_was_killed_with_its_autopilot_is_run_again(repo):
     assert (job(repo, killed)["status"], repo.lesson("x")["fix"]) == ("completed", "Run make.")
 
 
+@pytest.mark.server
 def test_a_job_that_every_autopilot_dies_in_is_given_up(repo):
     deadly = add(repo, "a", "--in", "1s", *hanging(repo))
     for starts in (1, 2, 3):
@@ -220,6 +226,7 @@ def test_a_job_that_every_autopilot_dies_in_is_given_up(repo):
     assert job(repo, deadly)["result"] == "the autopilot died during it 3 times"
 
 
+@pytest.mark.server
 def test_a_recurring_job_waits_for_the_person_but_for_an_hour_at_most(wired, later):
     def prompt():
         with contextlib.closing(Store(locate(str(wired.root)), [])) as store:
@@ -241,6 +248,7 @@ def test_a_recurring_job_waits_for_the_person_but_for_an_hour_at_most(wired, lat
         assert [flight.run(57), flight.run(3)] == [0, 1]
 
 
+@pytest.mark.server
 def test_jobs_over_the_hours_cycles_wait_even_across_a_restart(repo):
     for name in "abc":
         add(repo, name, "--in", "1m", "--", "stats")
@@ -253,6 +261,7 @@ def test_jobs_over_the_hours_cycles_wait_even_across_a_restart(repo):
         assert flight.run(3) == 1
 
 
+@pytest.mark.server
 def test_the_tokens_of_runners_hold_jobs_back(repo):
     add(repo, "a", "--in", "1m", "--", "stats")
     with contextlib.closing(Store(locate(str(repo.root)), [])) as store:
@@ -261,6 +270,7 @@ def test_the_tokens_of_runners_hold_jobs_back(repo):
         assert [flight.run(1), flight.run(60)] == [0, 1]
 
 
+@pytest.mark.server
 def test_a_nightly_shift_raises_its_limit_and_is_held_to_the_hours_tokens(repo):
     with web.serving() as site, scripted_model(then=web.honest) as (url, requests):
         repo.ok("research", "add", "How do pending locks work?", "--seed", f"{site.url}/locks")
@@ -283,6 +293,7 @@ def test_a_nightly_shift_raises_its_limit_and_is_held_to_the_hours_tokens(repo):
     assert job(repo, brief)["command"].endswith("--time 540s")
 
 
+@pytest.mark.server
 def test_a_supervised_shift_that_got_only_scraps_goes_on_in_the_next_hour(repo):
     with web.serving() as site, scripted_model(then=web.honest) as (url, _):
         repo.ok("research", "add", "How do pending locks work?", "--seed", f"{site.url}/locks")
@@ -297,6 +308,7 @@ def test_a_supervised_shift_that_got_only_scraps_goes_on_in_the_next_hour(repo):
     assert [*web.statuses(repo).values()] == ["drafted"]
 
 
+@pytest.mark.server
 def test_results_go_out_only_when_they_change(repo, webhook):
     places = ("--file", "out.jsonl", "--webhook", webhook.url, "--to", "lead", "--page")
     add(repo, "Tasks", "--every", "1h", *places, "--on-change", "--", "task", "list")
@@ -310,6 +322,7 @@ def test_results_go_out_only_when_they_change(repo, webhook):
     assert len(pages(repo)) == 2
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("status", [500, 302])
 def test_a_result_that_was_not_delivered_fails_the_run_and_goes_again(repo, webhook, status):
     sent = add(repo, "T", "--every", "1h", "--webhook", webhook.url, "--on-change", "--", "locks")
@@ -322,6 +335,7 @@ def test_a_result_that_was_not_delivered_fails_the_run_and_goes_again(repo, webh
     assert (len(webhook.got), job(repo, sent)["failed"]) == (2, False)
 
 
+@pytest.mark.server
 def test_a_webhook_that_drips_does_not_hold_the_autopilot(repo, monkeypatch):
     monkeypatch.setattr(delivery, "TIMEOUT_SECONDS", 0.5)
     over = threading.Event()
@@ -341,6 +355,7 @@ def test_a_webhook_that_drips_does_not_hold_the_autopilot(repo, monkeypatch):
     assert "not reached: TimeoutError" in job(repo, slow)["result"]
 
 
+@pytest.mark.server
 def test_a_secret_webhook_comes_from_the_environment(repo, webhook, monkeypatch):
     unset, found = (add(repo, "Hi", "--in", e, "--webhook", "env:HOOK") for e in ("1m", "3m"))
     with flying(repo) as flight:
@@ -389,6 +404,7 @@ def test_a_bad_job_is_refused_when_it_is_added(repo, words, says):
     assert repo.events("job") == []
 
 
+@pytest.mark.server
 def test_an_agent_may_remind_but_not_schedule(wired):
     session, nightly = wired.session(agent="ann"), add(wired, "n", "--every", "9h", "--to", "ann")
     session.begin()
@@ -413,6 +429,7 @@ def test_an_agents_open_reminders_are_capped(repo):
     assert repo.ok("remind", "More", "--agent", "ann")["kind"] == "todo"
 
 
+@pytest.mark.server
 def test_the_tables_converge_in_any_order_and_a_job_can_be_forgotten(repo, tmp_path):
     ids = [add(repo, name, "--every", "1h", "--", "locks") for name in "ab"]
     with flying(repo) as flight:
@@ -434,12 +451,3 @@ def test_the_tables_converge_in_any_order_and_a_job_can_be_forgotten(repo, tmp_p
     assert len(seen) == 1
     repo.ok("forget", ids[1])
     assert [each["id"] for each in repo.ok("schedule", "list", "--all")["jobs"]] == ids[:1]
-
-
-def test_no_job_reaches_a_teammate(tmp_path, redis):
-    ann, bob = (member(tmp_path / name, redis.url) for name in ("ann", "bob"))
-    add(ann, "Nightly", "--daily", "02:00", "--", "backup")
-    ann.ok("task", "add", "This is shared")
-    for each in (ann, bob):
-        each.ok("sync")
-    assert (len(bob.ok("task", "list")["tasks"]), bob.ok("schedule", "list")["jobs"]) == (1, [])

@@ -24,6 +24,7 @@ def check(draft, evidence=EVIDENCE):
     return citations.check(draft, "How does locking work?", PAGES, evidence)
 
 
+@pytest.mark.server
 @pytest.mark.parametrize(
     "reply",
     [
@@ -42,6 +43,7 @@ def test_quotes_are_taken_from_any_format(reply):
     assert quotes.found_in(reply, PAGES[0].text) == [FACT]
 
 
+@pytest.mark.server
 def test_only_white_space_and_typography_may_differ():
     page = PAGES[0].text
     assert quotes.verified('to hold 100 locks - it\'s a "hard" limit', page)
@@ -55,6 +57,7 @@ def test_only_white_space_and_typography_may_differ():
     assert [words for words in wrong if quotes.verified(words, page)] == []
 
 
+@pytest.mark.server
 @pytest.mark.parametrize(
     "draft",
     [
@@ -77,6 +80,7 @@ def test_a_claim_gets_its_quote_however_it_was_cited(draft):
     assert [claim.quotes for claim in checked.claims] == [[Quote(FACT, 1)]]
 
 
+@pytest.mark.server
 @pytest.mark.parametrize(
     "invention",
     [
@@ -112,6 +116,7 @@ def test_no_fabricated_citation_passes(invention):
     assert check(f"- {CLAIM} [1]\n{invention}").faults
 
 
+@pytest.mark.server
 @pytest.mark.parametrize(
     "innocent",
     [
@@ -127,6 +132,7 @@ def test_what_is_no_citation_is_no_fault(innocent):
     assert check(f"- {CLAIM} [1]\n- {innocent}").faults == []
 
 
+@pytest.mark.server
 def test_a_mark_that_no_quote_bears_out_is_taken_off():
     draft = f"{CLAIM} [1] The moon is cheese [1]. A pending lock admits 7 readers [1]. Trust me."
     article = articles.render(check(draft).claims, PAGES, "m")
@@ -139,6 +145,7 @@ def test_a_mark_that_no_quote_bears_out_is_taken_off():
 PIECES = [*'[]()<>`\\!:"\n 19', "](", "//c.test", "http", "://", "&#91;", "word", "[1]", FACT]
 
 
+@pytest.mark.server
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_whatever_passes_links_only_to_fetched_pages(noise):
     checked = check(f"- {CLAIM} [1]\n- Also {noise}")

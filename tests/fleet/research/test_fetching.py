@@ -46,6 +46,7 @@ def test_what_counts_as_a_public_address():
     assert all(is_public(ip_address(each)) for each in public)
 
 
+@pytest.mark.server
 @pytest.mark.parametrize(
     "host", "127.0.0.1 2130706433 0x7f.1 0177.0.0.1 127.1 [::ffff:127.0.0.1] docs.test".split()
 )
@@ -56,6 +57,7 @@ def test_loopback_is_refused_however_it_is_spelt(site, fetch, host):
     assert fetch.lookups == [host] * (host == "docs.test")
 
 
+@pytest.mark.server
 def test_each_hop_is_looked_up_once_and_no_proxy_is_used(site, fetch, monkeypatch):
     first, second = (f"{name}.test:{site.server_port}" for name in "ab")
     site.routes["/old"] = reply(status=301, Location=f"http://{second}/locks")
@@ -68,6 +70,7 @@ def test_each_hop_is_looked_up_once_and_no_proxy_is_used(site, fetch, monkeypatc
     assert (site.requests, proxy.requests) == ([(first, "/old"), (second, "/locks")], [])
 
 
+@pytest.mark.server
 def test_a_redirect_cannot_leave_the_host_and_port_that_were_allowed(site, fetch):
     with serving() as other:
         site.routes["/away"] = reply(status=302, Location=f"{other.url}/locks")
@@ -76,6 +79,7 @@ def test_a_redirect_cannot_leave_the_host_and_port_that_were_allowed(site, fetch
     assert other.requests == []
 
 
+@pytest.mark.server
 def test_tls_checks_the_name_and_not_the_address(fetch, tmp_path, monkeypatch):
     key, certificate = tmp_path / "key", tmp_path / "certificate"
     make = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=a -addext subjectAltName=DNS:a.test"
@@ -89,6 +93,7 @@ def test_tls_checks_the_name_and_not_the_address(fetch, tmp_path, monkeypatch):
             fetch(f"https://b.test:{site.server_port}/locks", "b.test")
 
 
+@pytest.mark.server
 @pytest.mark.parametrize(
     ("route", "says"),
     [
@@ -110,6 +115,7 @@ def test_a_page_that_cannot_be_read_says_why(site, fetch, route, says):
         fetch(f"{site.url}/page", site.host)
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("start", [b"HTTP/1.1 200 OK\r\nX: ", b"HTTP/1.1 200 OK\r\n\r\n"])
 def test_a_server_that_drips_is_left(site, fetch, start):
     def drip(request):
@@ -123,6 +129,7 @@ def test_a_server_that_drips_is_left(site, fetch, start):
         fetch(f"{site.url}/drip", site.host, seconds=0.4)
 
 
+@pytest.mark.server
 def test_a_body_is_cut_at_the_limit_after_it_is_unpacked(site, fetch):
     packed = gzip.compress(b"word " * 4_000_000)
     site.routes["/big"] = reply(packed, Content_Type="text/plain", Content_Encoding="gzip")
@@ -130,6 +137,7 @@ def test_a_body_is_cut_at_the_limit_after_it_is_unpacked(site, fetch):
     assert (len(page.text), page.cut) == (fetching.MAX_BYTES, True)
 
 
+@pytest.mark.server
 @pytest.mark.parametrize(
     ("encoding", "header", "meta"),
     [
@@ -147,6 +155,7 @@ def test_charsets(site, fetch, encoding, header, meta):
     assert fetch(f"{site.url}/ru", site.host).text == text
 
 
+@pytest.mark.server
 def test_a_wrapped_paragraph_is_one_line_and_code_keeps_its_own(site, fetch):
     wrapped = "Run <code>vacuum</code> only when no\r\nreader holds a lock on the\nfile."
     site.routes["/"] = html(FACT, wrapped, "<pre>begin;\ncommit;</pre>")
@@ -155,6 +164,7 @@ def test_a_wrapped_paragraph_is_one_line_and_code_keeps_its_own(site, fetch):
     assert "begin;\ncommit;" in text
 
 
+@pytest.mark.server
 def test_a_copy_is_kept_until_it_is_changed(site, fetch, tmp_path):
     site.routes["/part"] = f"<p>{FACT}</p>"
     page, library = fetch(f"{site.url}/part", site.host), Library(tmp_path / "pages")

@@ -11,8 +11,7 @@ from pathlib import Path
 
 import pytest
 from support.chat import HANG, Fail, Say, scripted_model
-from support.claude import client
-from support.repo import AURORA, CHECKOUT
+from support.repo import AURORA
 from support.waiting import eventually
 from support.web import (
     CLAIM,
@@ -53,6 +52,7 @@ def about(request, name):
     return f"Question: {name}\n" in prompt_of(request)
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("provider", ["openai", "anthropic"])
 def test_seven_tasks_with_a_liar_a_hang_a_dead_link_a_huge_page_and_a_kill(repo, site, provider):
     def huge(request):
@@ -103,6 +103,7 @@ def test_seven_tasks_with_a_liar_a_hang_a_dead_link_a_huge_page_and_a_kill(repo,
     assert len(repo.events("lesson")) == 4
 
 
+@pytest.mark.server
 def test_a_repair_is_told_the_faults_and_can_succeed(repo, site):
     queue(repo, site, "one")
     thought = f"<think>I could cite {INVENTED}.</think>{CLAIM} [1]\nAnd it is never"
@@ -112,6 +113,7 @@ def test_a_repair_is_told_the_faults_and_can_succeed(repo, site):
     assert "source 4" in prompt_of(requests[2])
 
 
+@pytest.mark.server
 def test_two_shifts_never_take_the_same_task(repo, site):
     names = [f"task{number}" for number in range(6)]
     queue(repo, site, *names)
@@ -128,6 +130,7 @@ def test_two_shifts_never_take_the_same_task(repo, site):
     assert sorted(task["id"] for tasks in done for task in tasks) == names
 
 
+@pytest.mark.server
 @posix
 def test_a_task_that_keeps_killing_shifts_fails_and_sigterm_is_no_such_death(repo, site):
     queue(repo, site, "poison", "fine")
@@ -143,6 +146,7 @@ def test_a_task_that_keeps_killing_shifts_fails_and_sigterm_is_no_such_death(rep
     assert statuses(repo) == {"poison": "failed", "fine": "drafted"}
 
 
+@pytest.mark.server
 def test_a_spent_budget_leaves_the_rest_queued(repo, site):
     queue(repo, site, "one", "two", "three")
     with scripted_model(honest, honest, then=HANG) as (url, _):
@@ -151,6 +155,7 @@ def test_a_spent_budget_leaves_the_rest_queued(repo, site):
     assert statuses(repo) == {"one": "drafted", "two": "queued", "three": "queued"}
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("answer", [Fail(503), Fail(401), HANG], ids=["down", "key", "hung"])
 def test_an_endpoint_that_is_down_costs_no_task(repo, site, answer):
     queue(repo, site, "one", "two")
@@ -160,6 +165,7 @@ def test_an_endpoint_that_is_down_costs_no_task(repo, site, answer):
     assert set(statuses(repo).values()) == {"queued"}
 
 
+@pytest.mark.server
 def test_a_run_of_like_failures_ends_the_shift_and_makes_one_quiet_lesson(repo, site):
     queue(repo, site, "one", "two", "three", "four")
     with scripted_model(then=lambda r: Fail(400) if "Question" in prompt_of(r) else "OK") as (
@@ -178,6 +184,7 @@ def test_a_run_of_like_failures_ends_the_shift_and_makes_one_quiet_lesson(repo, 
     assert set(statuses(repo).values()) == {"drafted"}
 
 
+@pytest.mark.server
 def test_a_context_that_overflows_is_halved(repo, site):
     site.routes["/long"] = html(*(f"Paragraph {n} says very little." for n in range(300)), FACT)
     queue(repo, site, "pending", path="/long")
@@ -194,6 +201,7 @@ def test_a_context_that_overflows_is_halved(repo, site):
     assert statuses(repo) == {"pending": "drafted"}
 
 
+@pytest.mark.server
 def test_searxng_finds_pages_and_its_403_is_explained(repo, site):
     repo.ok("research", "add", "unseeded", "--query", "pending lock")
     with serving() as searxng, scripted_model(then=honest) as (url, requests):
@@ -211,6 +219,7 @@ def test_searxng_finds_pages_and_its_403_is_explained(repo, site):
     assert "SNIPPET" not in json.dumps(requests)
 
 
+@pytest.mark.server
 def test_files_written_by_hand_run_and_bad_ones_are_named(repo, site):
     seed = f"{site.url}/locks"
     front = (
@@ -233,6 +242,7 @@ def test_files_written_by_hand_run_and_bad_ones_are_named(repo, site):
     assert all(line in kept for line in front.split("\n"))
 
 
+@pytest.mark.server
 @posix
 def test_a_file_can_allow_no_host_and_name_no_command(repo, site):
     fields = f"seed: {site.url}/locks\nallow_host: 127.0.0.1\nallow-host: [{site.host}]"
@@ -245,6 +255,7 @@ def test_a_file_can_allow_no_host_and_name_no_command(repo, site):
     assert (site.requests, requests, (repo.root / "ran").exists()) == ([], [], False)
 
 
+@pytest.mark.server
 def test_secrets_reach_no_file_and_no_model(repo, site):
     site.routes["/locks"] = html(FACT, f"Log in with {TOKEN} first.", title=TOKEN)
     repo.ok("research", "add", f"Is {TOKEN} safe?", "--seed", f"{site.url}/locks")
@@ -259,6 +270,7 @@ def test_secrets_reach_no_file_and_no_model(repo, site):
     assert len(written) == 2, "copies of pages belong in the store"
 
 
+@pytest.mark.server
 def test_masking_a_files_front_matter_keeps_the_rest_of_it(repo, site):
     kept = ["# mine", "owner: {name: Kim}"]
     front = "\n".join([*kept, f"seed: {site.url}/locks", "password: hunter2hunter2"])
@@ -269,6 +281,7 @@ def test_masking_a_files_front_matter_keeps_the_rest_of_it(repo, site):
     assert all(line in draft for line in kept) and "hunter2" not in draft
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("question", ["Is <!-- this --> a comment?", "Why #", "\U00020000" * 70])
 def test_any_question_is_kept_as_it_was_asked(repo, site, question):
     repo.ok("research", "add", question, "--seed", f"{site.url}/locks")
@@ -278,6 +291,7 @@ def test_any_question_is_kept_as_it_was_asked(repo, site, question):
     assert (task["question"], task["status"]) == (question, "drafted")
 
 
+@pytest.mark.server
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
 @pytest.mark.parametrize("name", ["n" * 250, "caf\udce9"], ids=["long", "latin-1"])
 def test_a_file_with_an_unusable_name_holds_up_no_other(repo, site, name):
@@ -289,6 +303,7 @@ def test_a_file_with_an_unusable_name_holds_up_no_other(repo, site, name):
     assert statuses(repo) == {"next": "drafted"}
 
 
+@pytest.mark.server
 def test_a_shift_that_cannot_write_says_so_in_the_morning(repo, site):
     queue(repo, site, "first")
     repo.write("research/drafts", "a file, where the folder should be")
@@ -353,6 +368,7 @@ def descendant(repo):
     return Path("/proc", eventually(lambda: pid.exists() and pid.read_text()))
 
 
+@pytest.mark.server
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_a_harness_command_meets_the_same_checks_and_its_timeout_leaves_no_orphan(repo, site):
     queue(repo, site, "good", "liar", "hang", "exits")
@@ -363,6 +379,7 @@ def test_a_harness_command_meets_the_same_checks_and_its_timeout_leaves_no_orpha
     assert not descendant(repo).exists()
 
 
+@pytest.mark.server
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_a_killed_shift_leaves_no_orphan(repo, site):
     queue(repo, site, "hang")
@@ -371,13 +388,3 @@ def test_a_killed_shift_leaves_no_orphan(repo, site):
         assert process.exists()
         shift.kill()
     eventually(lambda: not process.exists())
-
-
-def test_the_real_claude_code_drafts_with_no_tools(repo):
-    driver = ["unshare", "-rn", sys.executable, "-m", "support.harness_shift"]
-    words = [client("current"), repo.root, f'- {CLAIM} "{FACT}" [1]']
-    subprocess.run([*driver, *words], cwd=CHECKOUT / "tests", check=True)
-    assert statuses(repo) == {"locks": "drafted"}
-    requests = (Path.home() / "requests.jsonl").read_text()
-    assert FACT in requests
-    assert not any(json.loads(line)["body"].get("tools") for line in requests.splitlines())

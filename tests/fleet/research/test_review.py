@@ -7,6 +7,8 @@ import pytest
 from support.chat import Fail, Say, scripted_model
 from support.web import CLAIM, FACT, honest, prompt_of, serving, shift_words, statuses
 
+pytestmark = pytest.mark.server
+
 QUESTION = "Does `git rebase` wait for a pending database lock?"
 ID = "does-git-rebase-wait-for-a-pending-database-lock"
 

@@ -13,6 +13,7 @@ import pytest
 from support.chat import HANG, Fail, Say, scripted_model
 from support.dying import DYING
 from support.repo import AURORA, DB_ERROR, DB_LESSON
+from support.runners import call, once, role, words
 from support.waiting import eventually
 
 from akashic_aurora.fleet.runner import conversation, jobs, serving
@@ -20,24 +21,6 @@ from akashic_aurora.fleet.runner import conversation, jobs, serving
 posix = pytest.mark.skipif(os.name == "nt", reason="needs signals and sh")
 both = pytest.mark.parametrize("provider", ["openai", "anthropic"])
 TOKEN = "ghp_" + "a1B2" * 9
-
-
-def role(repo, front="", name="bot"):
-    path = repo.root.parent / f"{name}.md"
-    path.write_text(f"---\n{front}\n---\nYou help.\n")
-    return str(path)
-
-
-def words(path, url, provider="openai"):
-    return ["runner", path, "--provider", provider, "--model", "m", "--base-url", url]
-
-
-def once(repo, *answers, front="", name="bot", provider="openai", then=None, status=0):
-    """Run a runner until nothing waits. Gives the requests that its model got."""
-    with scripted_model(*answers, then=then) as (url, requests):
-        run = repo.run(*words(role(repo, front, name), url, provider), "--once")
-    assert run.status == status, run.err
-    return requests
 
 
 @contextmanager
@@ -60,10 +43,6 @@ def replies(repo, sender="bot"):
     return [(e["reply_to"], e["text"]) for e in sent if e["agent"] == sender and e["reply_to"]]
 
 
-def call(name, **arguments):
-    return Say(calls=[(name, arguments)])
-
-
 def shell(command):
     return call("run_command", command=command)
 
@@ -84,6 +63,7 @@ def is_gone(pid):
         return True
 
 
+@pytest.mark.server
 @posix
 @both
 def test_a_runner_killed_mid_batch_answers_each_message_once(repo, provider):
@@ -112,6 +92,7 @@ def test_a_runner_killed_mid_batch_answers_each_message_once(repo, provider):
     assert len(repo.ok("bus", "inbox")["messages"]) == len(asked)
 
 
+@pytest.mark.server
 @posix
 def test_after_a_kill_no_command_is_left_and_the_task_goes_on(repo):
     task = repo.ok("task", "add", "Count the sheep")["id"]
@@ -132,6 +113,7 @@ def test_after_a_kill_no_command_is_left_and_the_task_goes_on(repo):
     assert (shown["status"], shown["history"][-1]["text"]) == ("done", "Twelve")
 
 
+@pytest.mark.server
 @posix
 def test_it_waits_for_mail_keeps_its_seat_and_ends_cleanly_when_terminated(repo):
     with scripted_model(*[Fail(429)] * 3, Fail(503), Fail(503), Fail(503), "Hi", HANG) as (
@@ -155,6 +137,7 @@ def test_it_waits_for_mail_keeps_its_seat_and_ends_cleanly_when_terminated(repo)
     assert len(once(repo, "Again")) == 1
 
 
+@pytest.mark.server
 def test_it_refuses_the_seat_of_a_live_session(wired):
     session = wired.session(agent="bot")
     session.send(session.payload("SessionStart", source="startup"))
@@ -331,13 +314,6 @@ def test_a_task_that_it_cannot_finish_is_released_and_not_taken_again(repo):
     assert len(once(repo, front="takes_tasks: true", then="Hmm")) == jobs.MAX_ROUNDS
     assert repo.ok("task", "show", task)["status"] == "open"
     assert once(repo, front="takes_tasks: true") == []
-
-
-def test_in_a_team_it_claims_through_the_server(repo, redis):
-    repo.ok("team", "join", redis.url, "--project", "shop")
-    task = repo.ok("task", "add", "Count the sheep")["id"]
-    once(repo, call("task_done", id=task), "Done", front="takes_tasks: true\ntools: [task_done]")
-    assert repo.ok("task", "show", task)["status"] == "done"
 
 
 def test_its_model_acts_only_as_itself_and_only_with_its_tools(repo):

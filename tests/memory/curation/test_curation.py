@@ -153,6 +153,7 @@ def test_the_coverage_gate_replays_the_failures_on_record(wired):
     assert wired.ok("curate")["merges"] == []
 
 
+@pytest.mark.server
 def test_a_model_may_word_the_merge_and_gets_no_other_key(twins, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "meant-for-another-service")
     wording = "Run `make migrate`, which creates the SQLite schema under var/db."
@@ -163,6 +164,7 @@ def test_a_model_may_word_the_merge_and_gets_no_other_key(twins, monkeypatch):
     assert requests[0]["authorization"] == "Bearer none"
 
 
+@pytest.mark.server
 @pytest.mark.parametrize(
     "wording",
     [
@@ -183,6 +185,7 @@ def test_a_model_that_fails_the_faithfulness_gate_is_passed_over(twins, wording)
     assert twins.lesson(extracted[0]["id"])["fix"] == extracted[0]["fix"]
 
 
+@pytest.mark.server
 def test_a_model_has_a_budget_and_its_failure_changes_nothing(twins):
     with scripted_model() as (url, requests):
         failed = twins.run("curate", "--apply", "--base-url", url, "--model", "tiny")

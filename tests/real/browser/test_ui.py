@@ -3,14 +3,13 @@
 import shutil
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 from support.experiment import append, exposures
 from support.page import MARKUP, serving
 from support.repo import DB_ERROR, DB_LESSON
 
 from akashic_aurora.fleet.research.tasks import DIVIDER
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
 expect.set_options(timeout=60_000)
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -21,7 +20,7 @@ LOCAL = ("http://127.0.0.1:", "file:")
 
 @pytest.fixture(scope="module")
 def browser():
-    with playwright.sync_playwright() as driver:
+    with sync_playwright() as driver:
         flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
         yield driver.chromium.launch(executable_path=CHROMIUM, args=flags)
 
