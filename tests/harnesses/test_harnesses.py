@@ -2,6 +2,7 @@
 
 import json
 import os
+import pkgutil
 import subprocess
 from pathlib import Path
 
@@ -9,7 +10,9 @@ import pytest
 from support.repo import DB_ERROR, DB_LESSON, Repo
 from support.session import shell
 
+from akashic_aurora import harnesses
 from akashic_aurora.harnesses import registry
+from akashic_aurora.util.harness_table import HARNESSES
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs shell scripts")
 USER = ("init", "--harness", "claude-code", "--transport", "command", "--scope", "user")
@@ -39,9 +42,9 @@ def test_init_wires_every_client_on_the_path_and_uninstall_leaves_nothing(
         (tmp_path / wiring.programs[0]).touch(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}:{tools}")
     wired = repo.ok("init", "--scope", scope)
-    assert [each["harness"] for each in wired["harnesses"]] == [*registry.NAMES]
+    assert [each["harness"] for each in wired["harnesses"]] == [*registry.names()]
     assert {name: row["scopes"] for name, row in matrix(repo).items()} == {
-        name: [scope] for name in registry.NAMES
+        name: [scope] for name in registry.names()
     }
     assert repo.git("status", "--porcelain") == ""
     assert repo.ok("init", "--scope", scope)["changed"] == []
@@ -163,3 +166,10 @@ def test_the_home_is_wired_only_at_user_scope_and_is_unwired_from_anywhere(repo)
     assert repo.ok("doctor")["ok"]
     repo.ok("uninstall", "--scope", "user")
     assert files_in(home.root) == []
+
+
+def test_each_adapter_has_one_row_in_the_harness_table():
+    folders = {each.name for each in pkgutil.iter_modules(harnesses.__path__) if each.ispkg}
+    assert sorted(each.name.replace("-", "_") for each in HARNESSES) == sorted(folders)
+    for each in HARNESSES:
+        assert registry.event_type(each.name).family == each.family

@@ -23,7 +23,7 @@ def test_every_module_is_reached_from_a_door():
     adapters = [
         *registry.wirings(),
         *registry.histories(),
-        *map(registry.event_type, registry.NAMES),
+        *map(registry.event_type, registry.names()),
     ]
     reached |= {each.__module__ for each in adapters}
     for module in [*reached]:

@@ -14,21 +14,19 @@ from akashic_aurora.store.index import Index
 from akashic_aurora.store.store import Store
 from akashic_aurora.util import clock
 from akashic_aurora.util.errors import AuroraError, UsageError
+from akashic_aurora.util.harness_table import HARNESSES
 
 # Of two like calls that began further apart than this, the earlier has run its verb already.
 AT_ONCE = 2 * clock.SECOND
 # How long a call can wait for approval, and still be found by a verb that has no session.
 PATIENCE = 10 * clock.MINUTE
 # How harnesses tell a process its session. Aurora's own is for those that let a hook set one.
+# The first that is set counts, and Claude Code's come last.
 SESSION_VARIABLES = (
     "AURORA_SESSION",
-    "CODEX_SESSION_ID",
-    "CODEX_THREAD_ID",
-    "COPILOT_AGENT_SESSION_ID",
-    "CLAUDE_CODE_SESSION_ID",
+    *(name for each in (*HARNESSES[1:], HARNESSES[0]) for name in each.session_variables),
 )
-# Set in the shells of harnesses that may not say which session it is.
-AGENT_SIGNS = ("GEMINI_CLI", "CURSOR_AGENT", "COPILOT_CLI", "OPENCODE")
+AGENT_SIGNS = tuple(each.shell_variable for each in HARNESSES if each.shell_variable)
 
 
 def resolve(

@@ -149,6 +149,20 @@ def release(store: Store, caller: Caller, wanted: Mapping[str, str], token: int 
     return [*chosen.values()]
 
 
+def break_(store: Store, caller: Caller, scope: str, reason: str) -> list[Lock]:
+    """Break every lock that overlaps a scope, whoever holds it, and tell each holder."""
+    from akashic_aurora.coordination import bus  # which the hook's check need not load
+
+    reason = reason or "no reason given"
+    with store.deciding(binding=True):
+        broken = [each for each in held(store.index) if scopes.overlap(each.scope, scope)]
+        for each in broken:
+            notice = f"I broke your lock on {each.path}: {reason}"
+            letter = bus.letter(store, caller.agent, each.agent, notice)
+            store.commit(ending(store, each, caller, broken_for=reason), letter)
+    return broken
+
+
 def ending(store: Store, lock: Lock, by: Caller, broken_for: str = "") -> Event:
     what = {"token": lock.token, "path": lock.path, "holder": lock.agent, "agent": by.agent}
     return store.event("unlock", what | {"broken": bool(broken_for), "reason": broken_for})

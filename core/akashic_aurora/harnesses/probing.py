@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from akashic_aurora.harnesses.claude_code import residence
 from akashic_aurora.util.errors import AuroraError
+from akashic_aurora.util.harness_table import HARNESSES
 
 # What clients allow a server for its start.
 PATIENCE_SECONDS = 30
@@ -23,7 +24,7 @@ class Answer(NamedTuple):
 
 def environment(root: str, store: str) -> dict[str, str]:
     """The person's own settings are left out, so that they cannot change the result."""
-    own = ("AURORA_", "CLAUDE_", "GEMINI_", "CURSOR_", "COPILOT_")
+    own = ("AURORA_", *(each.variable_prefix for each in HARNESSES if each.variable_prefix))
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(own)}
     # Shared files would start a chore that outlives a scratch store.
     unshared = {"XDG_DATA_HOME": store, "AURORA_SHARED_FOLDER": ".aurora/unshared"}

@@ -1,6 +1,7 @@
 """The harnesses that have an adapter. Each is a package, loaded only when it is needed.
 
-A package has `events.Event` and `wiring.WIRING`, and `history.History` if it can be mined.
+A package has `events.Event` and `wiring.WIRING`, and `history.History` if it can be mined. It
+is listed by its row in `util/harness_table.py`.
 """
 
 from __future__ import annotations
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from akashic_aurora.harnesses.wiring import Wiring
 
 CLAUDE_CODE = "claude-code"
-NAMES = (CLAUDE_CODE, "codex", "gemini", "opencode", "cursor", "copilot")
 
 
 def sender(installed_in: str, payload: dict[str, Any]) -> str:
@@ -34,13 +34,19 @@ def sender(installed_in: str, payload: dict[str, Any]) -> str:
     return installed_in
 
 
+def names() -> tuple[str, ...]:
+    from akashic_aurora.util.harness_table import NAMES  # which a plain hook call does not need
+
+    return NAMES
+
+
 def event_type(name: str) -> type[HookEvent]:
     found: type[HookEvent] = _load(name, "events", "Event")
     return found
 
 
 def wirings() -> list[Wiring]:
-    return [_load(name, "wiring", "WIRING") for name in NAMES]
+    return [_load(name, "wiring", "WIRING") for name in names()]
 
 
 def histories() -> list[type[Transcript]]:
@@ -50,7 +56,10 @@ def histories() -> list[type[Transcript]]:
 
 
 def _load(name: str, module: str, attribute: str) -> Any:
-    if name not in NAMES:
-        raise AuroraError(f"there is no adapter for {name!r}: run `aurora init` again")
     path = f"{__package__}.{name.replace('-', '_')}.{module}"
-    return getattr(__import__(path, fromlist=[attribute]), attribute)
+    try:
+        return getattr(__import__(path, fromlist=[attribute]), attribute)
+    except ModuleNotFoundError:
+        if name in names():
+            raise
+        raise AuroraError(f"there is no adapter for {name!r}: run `aurora init` again") from None

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
 from akashic_aurora.harnesses import archive, git
-from akashic_aurora.harnesses.transcripts import Transcript
-from akashic_aurora.memory.learning.bookmarks import Bookmark, bookmarks
-from akashic_aurora.memory.learning.mining import Harvest, harvest
+from akashic_aurora.harnesses.mining import mine_file
+from akashic_aurora.memory.learning.bookmarks import bookmarks
 from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.store.store import Store
 from akashic_aurora.util.text import count, gist
@@ -80,7 +77,7 @@ def mine(
         for transcript in files:
             path, transcript.advance = transcript.path, advance
             try:
-                reaped = _mine_file(store, roots, transcript, marks)
+                reaped = mine_file(store, roots, transcript, marks)
             except (PermissionError, FileNotFoundError) as error:
                 if error.filename != str(path):
                     raise
@@ -96,32 +93,6 @@ def mine(
     result.held = len(catalog.held(store.index))
     result.most_repeated = _most_repeated(store) if result.sightings else []
     return result
-
-
-def _mine_file(
-    store: Store, roots: list[str], transcript: Transcript, marks: dict[str, Bookmark]
-) -> Harvest:
-    file = hashlib.sha256(os.fsencode(transcript.name)).hexdigest()[:20]
-    mark, head = marks.get(file, Bookmark()), transcript.head()
-    if mark.head != head or mark.end > transcript.size:
-        mark = Bookmark(head)
-    if mark.end == transcript.size:
-        transcript.advance(transcript.size)
-        return Harvest()
-    transcript.advance(mark.resume)
-    reaped = harvest(store, archive.read(transcript, roots, mark.resume), counted=mark.end)
-    if transcript.end > mark.end:
-        unfinished = (reaped.resume, transcript.unanswered, transcript.end)
-        mark = Bookmark(head, transcript.end, min(each for each in unfinished if each is not None))
-        data = {
-            "file": file,
-            "bookmark": [*mark],
-            "session": reaped.session,
-        } | reaped.history.dump()
-        store.observe(*reaped.sightings, store.event("transcript", data))
-    if reaped.sightings:
-        store.index.catch_up()  # so that the next file's sightings can join these lessons
-    return reaped
 
 
 def _most_repeated(store: Store) -> list[Repeat]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Annotated
 
+from akashic_aurora.gates.screening import screen_lessons
 from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.memory.recall import semantic
 from akashic_aurora.memory.recall.matches import Match, dated
@@ -16,10 +17,9 @@ from akashic_aurora.verbs.base.lesson_lists import (
     Found,
     checked_limit,
     list_lessons,
-    readable,
     similar_lessons,
-    unheld,
 )
+from akashic_aurora.verbs.base.readers import is_person
 from akashic_aurora.verbs.base.views import LessonView, find
 
 
@@ -40,7 +40,7 @@ def recall(
     if full:
         entry = find(context.settled_store(), full)
         [match] = dated(context.store, [Match(entry.lesson)])
-        if not readable(context, [match]):
+        if not _readable(context, [match]):
             cause = f"is held, as {entry.lesson.held}" if entry.lesson.held else ""
             subject = f"{full} {cause}" if cause else f"the input gate withholds {full}"
             raise AuroraError(f"{subject}: a person can read and accept it")
@@ -53,8 +53,18 @@ def recall(
     if similar := similar_lessons(context, query):
         matches = semantic.fused(matches, similar)
     held = sum(bool(match.lesson.held) for match in matches[:limit])
-    matches = readable(context, dated(context.store, unheld(matches)))[:limit]
+    matches = _readable(context, dated(context.store, _unheld(matches)))[:limit]
     page = list_lessons(matches) or "No lesson matches."
     if held:
         page += f"\nHeld for a person, and not listed: {held}. See `aurora triage`."
     return Found([*map(LessonView.of, matches)], page=page)
+
+
+def _readable(context: Context, matches: list[Match]) -> list[Match]:
+    """A person sees every lesson, and a model those that the input gate lets through."""
+    return matches if is_person(context) else screen_lessons(context.store, matches)
+
+
+def _unheld(matches: list[Match]) -> list[Match]:
+    """A listing may be piped to a model, so only `triage` and `recall --full` show these."""
+    return [match for match in matches if not match.lesson.held]

@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Annotated
 
-from akashic_aurora.coordination import bus, locks, scopes
-from akashic_aurora.coordination.identity import Caller
+from akashic_aurora.coordination import locks
 from akashic_aurora.verbs.base import arguments
 from akashic_aurora.verbs.base.context import Agent, Context, Result
 from akashic_aurora.verbs.base.locking import LockView, More, Target, Token, path_scope
@@ -45,18 +44,9 @@ def unlock(
     if not context.store.exists():
         ended = []
     elif force:
-        ended = [each for scope in wanted for each in _break(context, caller, scope, why)]
+        ended = [
+            each for scope in wanted for each in locks.break_(context.store, caller, scope, why)
+        ]
     else:
         ended = locks.release(context.store, caller, wanted, token)
     return Unlocked([*map(LockView.of, ended)], force)
-
-
-def _break(context: Context, caller: Caller, scope: str, reason: str) -> list[locks.Lock]:
-    store, reason = context.store, reason or "no reason given"
-    with store.deciding(binding=True):
-        broken = [each for each in locks.held(store.index) if scopes.overlap(each.scope, scope)]
-        for each in broken:
-            notice = f"I broke your lock on {each.path}: {reason}"
-            letter = bus.letter(store, caller.agent, each.agent, notice)
-            store.commit(locks.ending(store, each, caller, broken_for=reason), letter)
-    return broken

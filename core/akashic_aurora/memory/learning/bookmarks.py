@@ -16,6 +16,15 @@ class Bookmark(NamedTuple):
     end: int = 0
     resume: int = 0
 
+    def within(self, head: int, size: int) -> Bookmark:
+        """This bookmark, or the start of a file that has since been replaced or cut short."""
+        return self if self.head == head and self.end <= size else Bookmark(head)
+
+    def moved(self, end: int, *unfinished: int | None) -> Bookmark:
+        """Read to `end`, and to be read again from the first thing that was unfinished there."""
+        starts = (each for each in (end, *unfinished) if each is not None)
+        return Bookmark(self.head, end, min(starts))
+
 
 def bookmarks(index: Index) -> dict[str, Bookmark]:
     return {file: Bookmark(*rest) for file, *rest in index.rows("SELECT * FROM bookmarks")}

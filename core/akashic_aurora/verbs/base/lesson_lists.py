@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from akashic_aurora.gates.screening import screen_lessons
 from akashic_aurora.loop.render import describe
 from akashic_aurora.memory.recall import semantic
 from akashic_aurora.memory.recall.matches import Match
 from akashic_aurora.util import clock
 from akashic_aurora.verbs.base import arguments
 from akashic_aurora.verbs.base.context import Context, Worded
-from akashic_aurora.verbs.base.readers import is_person
 from akashic_aurora.verbs.base.views import LessonView
 
 MAX_LIMIT = 200
@@ -20,16 +18,6 @@ MAX_LIMIT = 200
 @dataclass
 class Found(Worded):
     lessons: list[LessonView]
-
-
-def readable(context: Context, matches: list[Match]) -> list[Match]:
-    """A person sees every lesson, and a model those that the input gate lets through."""
-    return matches if is_person(context) else screen_lessons(context.store, matches)
-
-
-def unheld(matches: list[Match]) -> list[Match]:
-    """A listing may be piped to a model, so only `triage` and `recall --full` show these."""
-    return [match for match in matches if not match.lesson.held]
 
 
 def similar_lessons(context: Context, text: str) -> list[Match]:

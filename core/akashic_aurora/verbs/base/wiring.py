@@ -9,7 +9,7 @@ from akashic_aurora.harnesses import registry
 from akashic_aurora.harnesses.wiring import Wiring
 from akashic_aurora.util.errors import AuroraError, UsageError
 
-NAMES = ", ".join(registry.NAMES)
+NAMES = ", ".join(registry.names())
 
 
 @contextmanager

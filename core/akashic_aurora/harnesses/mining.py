@@ -1,0 +1,32 @@
+"""Mining one transcript, from its bookmark on."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+
+from akashic_aurora.harnesses import archive
+from akashic_aurora.harnesses.transcripts import Transcript
+from akashic_aurora.memory.learning.bookmarks import Bookmark
+from akashic_aurora.memory.learning.mining import Harvest, harvest
+from akashic_aurora.store.store import Store
+
+
+def mine_file(
+    store: Store, roots: list[str], transcript: Transcript, marks: dict[str, Bookmark]
+) -> Harvest:
+    """Record what is new in it, in one write with the bookmark that says so."""
+    file = hashlib.sha256(os.fsencode(transcript.name)).hexdigest()[:20]
+    mark = marks.get(file, Bookmark()).within(transcript.head(), transcript.size)
+    if mark.end == transcript.size:
+        transcript.advance(transcript.size)
+        return Harvest()
+    transcript.advance(mark.resume)
+    reaped = harvest(store, archive.read(transcript, roots, mark.resume), counted=mark.end)
+    if transcript.end > mark.end:
+        mark = mark.moved(transcript.end, reaped.resume, transcript.unanswered)
+        data = {"file": file, "bookmark": [*mark], "session": reaped.session}
+        store.observe(*reaped.sightings, store.event("transcript", data | reaped.history.dump()))
+    if reaped.sightings:
+        store.index.catch_up()  # so that the next file's sightings can join these lessons
+    return reaped
