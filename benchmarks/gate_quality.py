@@ -27,7 +27,9 @@ def main() -> int:
     for call in (each for each in calls if each["ok"] and each.get("command")):
         action = Action(SHELL, command=call["command"])
         judgement = tool_gate.judge([action], Project(ROOT), ROOT, charter)
-        tally.update(["commands", judgement.verdict, *["looked at"] * could_matter(action, ROOT)])
+        tally.update(
+            ["commands", judgement.verdict, *(["looked at"] if could_matter(action, ROOT) else [])]
+        )
         if judgement.verdict != ACCEPT:
             print(judgement.verdict, judgement.trail, repr(call["command"][:150]))
     stopped = tally["commands"] - tally[ACCEPT]

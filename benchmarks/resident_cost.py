@@ -93,7 +93,7 @@ def in_the_client(lessons: list[dict[str, Any]], calls: int, rounds: int) -> boo
                 statistics.median(map(average, samples[each])) for each in ("none", "bare", setup)
             )
             cells += f"{own:>10.1f}{own - none:>8.1f}{(own - none) / (bare - none):>8.2f}"
-            worst = max(worst, (own - none) / (bare - none) * (setup == "resident"))
+            worst = max(worst, (own - none) / (bare - none) if setup == "resident" else 0)
         print(f"{setup:<10}{cells}")
     return worst <= BAR_IN_BARE_HOOKS
 

@@ -41,7 +41,7 @@ def looks(world: World, trial: int, days: int) -> Iterator[Contrast]:
         holdout = 0.5 if changed else world.holdout
         for _ in range(SESSIONS_A_DAY):
             withheld = draw(f"{chance.getrandbits(128):x}", holdout).arm == WITHHELD
-            rate = (world.unaided if withheld else world.aided) + 0.2 * changed
+            rate = (world.unaided if withheld else world.aided) + (0.2 if changed else 0)
             spread = min(world.spread, rate, 1 - rate)
             rate += chance.choice((-spread, spread))
             episodes = 1 + round(chance.expovariate(1) * (world.episodes - 1))

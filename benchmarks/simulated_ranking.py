@@ -43,8 +43,9 @@ def session(chance: random.Random) -> Iterator[tuple[str, dict[str, Any]]]:
     name = f"{chance.getrandbits(128):x}"
     assignment = draw(name, HOLDOUT)
     shown = assignment.arm == SHOWN
-    for lesson, rates in AT_FAILURE.items():
-        yield from exposure(name, assignment, lesson, chance.random() < rates[shown])
+    for lesson, (unaided, aided) in AT_FAILURE.items():
+        rate = aided if shown else unaided
+        yield from exposure(name, assignment, lesson, chance.random() < rate)
     easy = chance.random() < EASY_SHARE
     recovered = None if easy and shown else easy or chance.random() < HARD_RECOVERY
     yield from exposure(name, assignment, "preventer", recovered, ahead=True)

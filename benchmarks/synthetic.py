@@ -57,7 +57,7 @@ def exposure(
     session: str, assignment: Assignment, lesson: str, recovered: bool | None, ahead: bool = False
 ) -> Iterator[Fact]:
     """A lesson comes due, and then its episode ends. With `recovered` None, nothing failed."""
-    episode, shown = f"{session} {lesson}", [lesson] * (assignment.arm == SHOWN)
+    episode, shown = f"{session} {lesson}", [lesson] if assignment.arm == SHOWN else []
     common = {"session": session, **vars(assignment), "eligible": [lesson], "lessons": shown}
     link = {
         "moment": "before" if ahead else "failure",
@@ -65,7 +65,11 @@ def exposure(
     }
     yield "impression", common | link | {"call": episode, "chars": 330 * len(shown)}
     if recovered is not None:
-        credited = {"helped": shown * recovered, "followed": shown * recovered, "refuted": []}
+        credited = {
+            "helped": shown if recovered else [],
+            "followed": shown if recovered else [],
+            "refuted": [],
+        }
         trial: dict[str, Any] = {
             "episode": episode,
             "first_due": "earlier" if ahead else "failure",
@@ -73,7 +77,7 @@ def exposure(
         }
         result = {
             "recovered": recovered,
-            "missed": shown * (not recovered),
+            "missed": [] if recovered else shown,
             "calls": 1,
             "failures": 1,
         }

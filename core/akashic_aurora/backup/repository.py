@@ -186,7 +186,7 @@ class Draft:
 
 
 def _header(events: int) -> str:
-    message = f"Back up {events} event{'s' * (events != 1)}\n"
+    message = f"Back up {events} event{'' if events == 1 else 's'}\n"
     committer = f"Aurora <aurora@localhost> {clock.now() // clock.SECOND} +0000"
     return f"commit {REF}\ncommitter {committer}\ndata {len(message)}\n{message}"
 

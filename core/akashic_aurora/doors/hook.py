@@ -20,6 +20,7 @@ from akashic_aurora.util import files
 from akashic_aurora.util.errors import AuroraError, BehindError, BusyError
 from akashic_aurora.util.file_locks import HOOK, NO_WAIT, locked
 from akashic_aurora.util.process.spawn import start_chore
+from akashic_aurora.util.text import without_bom
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -145,7 +146,7 @@ def read_payload() -> dict[str, Any]:
             pass
         raise AuroraError(f"a payload of over {MAX_PAYLOAD >> 20} MB was ignored")
     with suppress(ValueError, RecursionError):
-        if isinstance(payload := json.loads(data.decode(errors="replace").lstrip("\ufeff")), dict):
+        if isinstance(payload := json.loads(without_bom(data.decode(errors="replace"))), dict):
             return payload
     raise AuroraError("a payload that was not a JSON object was ignored")
 

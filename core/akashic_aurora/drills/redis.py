@@ -30,7 +30,7 @@ class ScratchRedis:
         self.url = f"redis://127.0.0.1:{self.port}"
         self._log = folder / "redis.log"
         place = ("--bind", "127.0.0.1", "--port", str(self.port), "--dir", str(folder))
-        self._command = [program, *place, "--save", "", *SAFE * safe, *options]
+        self._command = [program, *place, "--save", "", *(SAFE if safe else ()), *options]
         self.start()
 
     def start(self) -> None:

@@ -68,7 +68,7 @@ class Worker:
             self._held = path
 
     def _shell(self, _: str) -> None:
-        error = "OperationalError: no such table: users" * (self._random.random() < 0.3)
+        error = "OperationalError: no such table: users" if self._random.random() < 0.3 else ""
         self.client.shell(self.name, "make test", error)
 
     def _call(self, verb: str, **arguments: Any) -> Answer:

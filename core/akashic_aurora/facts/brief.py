@@ -56,8 +56,10 @@ def screen(store: Store, version: Version) -> Screened:
 def describe(version: Version, disputed_by: list[Version]) -> str:
     now = clock.now()
     notes = [version.derivation, f"confidence {version.confidence_at(now):.2f}"]
-    notes += [version.scope] * (version.scope != PERSISTENT)
-    notes += [f"from {version.via}"] * bool(version.via)
+    if version.scope != PERSISTENT:
+        notes.append(version.scope)
+    if version.via:
+        notes.append(f"from {version.via}")
     notes.append(clock.age(version.time, now))
     notes += [
         f"disputed by {compact_json(gist(e.value, RIVAL_CHARS))} at {e.confidence_at(now):.2f}"

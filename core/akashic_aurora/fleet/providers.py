@@ -67,7 +67,7 @@ class OpenAI:
         return openai.OpenAI(**_connection(openai, self._options, headers))
 
     def ask(self, client: Any, model: str, prompt: Prompt) -> Answer:
-        system = [{"role": "system", "content": prompt.system}] * bool(prompt.system)
+        system = [{"role": "system", "content": prompt.system}] if prompt.system else []
         request: dict[str, Any] = {self._limit: prompt.max_tokens}
         if prompt.tools:
             request["tools"] = [
@@ -182,7 +182,7 @@ class Anthropic:
             for call in turn.calls
         ]
         text = turn.text if turn.text.strip() or uses else "(nothing)"  # an empty block is refused
-        return [*[{"type": "text", "text": text}] * bool(text.strip()), *uses]
+        return [*([{"type": "text", "text": text}] if text.strip() else []), *uses]
 
 
 def _object(arguments: object) -> dict[str, Any] | None:

@@ -8,6 +8,7 @@ import re
 from akashic_aurora.gates.judgement import SERIOUS, SEVERE, Finding
 from akashic_aurora.shell.invocations import SHELLS, reads_its_program
 from akashic_aurora.shell.options import RSYNC_VALUED, is_dry_run
+from akashic_aurora.util.text import last
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -121,7 +122,7 @@ def _is_secret(name: str, word: Word) -> bool:
     if os.environ.get(name) or not name.endswith("TOKEN"):
         return True
     leads = word.split(f"${{{name}}}")[:-1]
-    fields = ("".join(re.findall(r"[\w-]+", lead[-60:])[-1:]) for lead in leads)
+    fields = (last(re.findall(r"[\w-]+", lead[-60:])) for lead in leads)
     return not leads or not all(re.search(_NO_CREDENTIAL, _shouted(each)) for each in fields)
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 
+from akashic_aurora.util.text import first
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -34,7 +36,7 @@ def _guards_all(call: Invocation) -> bool:
     """`set -u` stops at an unset variable, and a file that is read in may set any."""
     if call.program in ("set", "bash", "sh", "zsh"):
         return call.has("-u") or "nounset" in call.args
-    return call.program in ("source", ".") and not "".join(call.args[:1]).endswith("/activate")
+    return call.program in ("source", ".") and not first(call.args).endswith("/activate")
 
 
 def _checks(call: Invocation) -> bool:

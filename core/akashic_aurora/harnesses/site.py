@@ -37,7 +37,7 @@ class Site:
 
     def launch(self, harness: str, *arguments: str) -> list[str]:
         """The arguments with which a hook here starts the launcher."""
-        return [harness, *arguments, *["--user"] * (self.scope == "user")]
+        return [harness, *arguments, *(["--user"] if self.scope == "user" else [])]
 
     def command(self, harness: str, *arguments: str) -> str:
         """A hook's shell command. It cannot fail, as harnesses read some failures as a denial."""
@@ -94,7 +94,8 @@ class Site:
         )
 
     def _record(self, path: Path, existed: bool) -> None:
-        self.changed += [str(path)] * (str(path) not in self.changed)
+        if str(path) not in self.changed:
+            self.changed.append(str(path))
         if self.scope == "project":
             self._keep_out_of_git(path, is_new=not existed)
         _prune(path, Path(self.project.root) if self.scope == "project" else Path.home())

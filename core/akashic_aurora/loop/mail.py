@@ -64,7 +64,11 @@ def deliver_pages(store: Store) -> Reply:
             return Reply()
         store.observe(pages.marking(store, [*unseen], "seen"))
     lines = [f"Aurora page from {line}" for line in unseen.values()][-MAX_PAGES:]
-    more = [f"{len(unseen) - MAX_PAGES} more are in `aurora status`."] * (len(unseen) > MAX_PAGES)
+    more = (
+        [f"{len(unseen) - MAX_PAGES} more are in `aurora status`."]
+        if len(unseen) > MAX_PAGES
+        else []
+    )
     return Reply(notice="\n".join(lines + more))
 
 
@@ -75,11 +79,15 @@ def framed(agent: str, lines: list[str]) -> str:
 
 def describe(message: Message, limit: int | None = None, *, addressed: bool = False) -> str:
     facts = [f"{message.kind} {message.id} from {message.sender}"]
-    facts += [f"to {message.recipient or 'anyone'}"] * (addressed or message.recipient == EVERYONE)
-    facts += [f"in thread {message.thread}"] * (message.thread != message.id)
-    facts += [f"about {message.task} (now {message.task_status})"] * bool(message.task)
+    if addressed or message.recipient == EVERYONE:
+        facts.append(f"to {message.recipient or 'anyone'}")
+    if message.thread != message.id:
+        facts.append(f"in thread {message.thread}")
+    if message.task:
+        facts.append(f"about {message.task} (now {message.task_status})")
     facts.append(clock.age(message.time, clock.now()))
-    facts += [f"attempt {message.attempts}"] * (message.attempts > 1)
+    if message.attempts > 1:
+        facts.append(f"attempt {message.attempts}")
     if message.due:
         facts.append(f"answer within {clock.span(message.due - clock.now())}")
     text = gist(message.text, limit) if limit else message.text

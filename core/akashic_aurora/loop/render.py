@@ -90,7 +90,7 @@ def _provenance(lesson: Lesson, now: int) -> str:
     if lesson.origin:
         origin = quote(one_line(lesson.origin))[:40]
         # First, so that an author's name cannot close the bracket ahead of it.
-        facts.insert(0, f"from {origin}" + ", not accepted here" * (not lesson.accepted))
+        facts.insert(0, f"from {origin}" + ("" if lesson.accepted else ", not accepted here"))
     if record.sightings:
         facts.append(f"fixed in {count(record.sightings, 'session')}")
     if record.helped or record.missed:

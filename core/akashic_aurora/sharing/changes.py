@@ -36,7 +36,7 @@ def has_changed(shelf: Shelf) -> bool:
 
 
 def note_as_read(shelf: Shelf, listing: dict[str, str], *, waiting: bool) -> None:
-    files.replace(shelf.memo(SUFFIX), _checksum(listing) + WAITING * waiting)
+    files.replace(shelf.memo(SUFFIX), _checksum(listing) + (WAITING if waiting else b""))
 
 
 def _checksum(listing: dict[str, str]) -> bytes:

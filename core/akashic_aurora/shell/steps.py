@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from akashic_aurora.shell.launchers import KEYWORDS, is_assignment, launched_at, program_name
+from akashic_aurora.util.text import first
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -195,6 +196,6 @@ def _launched(words: list[str]) -> tuple[str, list[str]]:
     args = words[at + 1 :]
     if name == "docker-compose":
         return "docker", ["compose", *args]
-    if name == "cargo" and "".join(args[:1]).startswith("+"):  # a toolchain
+    if name == "cargo" and first(args).startswith("+"):  # a toolchain
         return name, args[1:]
     return name, args

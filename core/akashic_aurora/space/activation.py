@@ -119,7 +119,7 @@ class Activation:
         with suppress(MissingError):
             for address, node in branches.descend(self._transaction.find(start), start):
                 self._check_time()
-                texts = [*address[len(start) :][-1:], *[node] * isinstance(node, str)]
+                texts = [*address[len(start) :][-1:], *([node] if isinstance(node, str) else [])]
                 if any(wanted in each.casefold() for each in texts):
                     found.append(paths.show(address))
                 if len(found) == MAX_FOUND:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from akashic_aurora.space.limits import MOST, LimitError, Limits, RefusalError
 from akashic_aurora.util import extras
 from akashic_aurora.util.errors import AuroraError
-from akashic_aurora.util.text import gist
+from akashic_aurora.util.text import gist, last
 
 if TYPE_CHECKING:
     from pydantic_monty import Monty, MontySession
@@ -130,7 +130,7 @@ class Script:
             if isinstance(cause, kind):
                 return self._limits.broken(limit, f"the {what} of {self._name}")
         places = [f", line {self._lines[at - 1][0]}" for at in lines if at <= len(self._lines)]
-        return RefusalError(f"{self._name}{''.join(places[-1:])}: {gist(message, 500)}")
+        return RefusalError(f"{self._name}{last(places)}: {gist(message, 500)}")
 
 
 @cache

@@ -28,7 +28,8 @@ class Segment:
         self.number = number
         self.generation = generation
         self.packed = packed
-        self.path = os.path.join(folder, f"{number:06}.{generation}.jsonl{'.gz' * packed}")
+        suffix = ".jsonl.gz" if packed else ".jsonl"
+        self.path = os.path.join(folder, f"{number:06}.{generation}{suffix}")
 
     def following(self) -> Segment:
         return Segment(self.folder, self.number + 1)

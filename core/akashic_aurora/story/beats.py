@@ -54,13 +54,14 @@ class Beat:
     def _sequel(self) -> str:
         if self.kind == FAILED:
             if not self.passed:
-                return ". Retried, with no clear result" * self.unclear
+                return ". Retried, with no clear result" if self.unclear else ""
             other = "a similar run" if self.passed == self.lead else f"`{self.passed}`"
             return f". Later, {other} passed"
         steps = [f"`{each}`" for each in self.commands]
-        steps += [f"editing {listing(brief_paths(self.files), 3)}"] * bool(self.files)
-        changed = f" as `{self.passed}`" * bool(self.passed)
-        after = f" after {' and '.join(steps)}" * bool(steps)
+        if self.files:
+            steps.append(f"editing {listing(brief_paths(self.files), 3)}")
+        changed = f" as `{self.passed}`" if self.passed else ""
+        after = f" after {' and '.join(steps)}" if steps else ""
         return f". Passed{changed + after or ' on a retry'}"
 
 
@@ -73,7 +74,7 @@ def whereabouts(paths: list[str]) -> str:
     """The leading files of the folder that has most of them."""
     folder = main_folder(paths)
     names = [name for home, _, name in (path.rpartition("/") for path in paths) if home == folder]
-    return " and ".join(names[:2]) + f" in {folder}" * bool(folder)
+    return " and ".join(names[:2]) + (f" in {folder}" if folder else "")
 
 
 def main_folder(paths: list[str]) -> str:

@@ -64,7 +64,8 @@ class Book:
     def chapters(self, scope: Scope, *, with_work: bool = False) -> Iterator[Chapter]:
         """The latest first."""
         clause, arguments = self._where(scope)
-        query = f"SELECT id FROM chapters {clause} {'AND work' * with_work} ORDER BY end DESC, id"
+        only_work = "AND work" if with_work else ""
+        query = f"SELECT id FROM chapters {clause} {only_work} ORDER BY end DESC, id"
         for (id,) in self._index.rows(query, *arguments):
             if (chapter := self.chapter(id)) and scope.beats(chapter):
                 yield chapter

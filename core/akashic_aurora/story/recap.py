@@ -52,7 +52,7 @@ def _latest(book: Book, scope: Scope) -> list[Chapter]:
 
 def _lines(chapter: Chapter, agent: str, later: list[Chapter], voice: Voice) -> Iterator[str]:
     who = "You" if chapter.agent == agent else chapter.agent
-    on = f' on "{voice.words(chapter.task_title)}"' * bool(chapter.task_title)
+    on = f' on "{voice.words(chapter.task_title)}"' if chapter.task_title else ""
     yield f"{who} last worked{on} {clock.age(chapter.end, clock.now())}."
     mended = {beat.lead for each in later for beat in each.beats if beat.kind == FIXED}
     for beat in chapter.left_failing[::-1][:2]:

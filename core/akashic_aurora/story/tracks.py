@@ -49,7 +49,7 @@ class Thread:
         matching = sum(any(_match(a, b) for b in other.topics) for a in self.topics)
         return (
             PER_FILE * len({*self.files} & {*other.files})
-            + PER_FOLDER * (self.folder == other.folder != "")
+            + (PER_FOLDER if self.folder == other.folder != "" else 0)
             + PER_KEYWORD * len({*self.keywords} & {*other.keywords})
             + PER_TOPIC * matching
         )

@@ -91,8 +91,8 @@ def split_url(given: str, ca_cert: Path | None = None) -> tuple[str, str]:
         if parts.scheme != "rediss" or not os.path.isfile(options[name]):
             raise UsageError(f"{name} needs a rediss:// URL, and a file that exists")
         options[name] = os.path.abspath(options[name])
-    place = f"{parts.username}@" * bool(parts.username) + parts.netloc.rpartition("@")[2]
-    query = f"?{urlencode(options)}" * bool(options)
+    place = (f"{parts.username}@" if parts.username else "") + parts.netloc.rpartition("@")[2]
+    query = f"?{urlencode(options)}" if options else ""
     return f"{parts.scheme}://{place}{parts.path}{query}", password
 
 

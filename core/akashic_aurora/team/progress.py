@@ -77,4 +77,4 @@ class Progress:
     def fail(self, error: str, timed_out: bool) -> None:
         pause = min(FIRST_PAUSE << min(self.failures, 10), LONGEST_PAUSE)
         self.failures, self.retry_at = self.failures + 1, clock.now() + pause
-        self.error, self.timed_out = error, clock.now() * timed_out
+        self.error, self.timed_out = error, clock.now() if timed_out else 0

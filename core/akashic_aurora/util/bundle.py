@@ -40,7 +40,8 @@ class Bundle:
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         source, stamp, _ = self._entries.get(name, ("", None, b""))
         if not (source and stamp == _stamp(source)):
-            self._missed += [name] * name.startswith("akashic_aurora.")
+            if name.startswith("akashic_aurora."):
+                self._missed.append(name)
             return None
         spec = ModuleSpec(name, self, origin=source)  # type: ignore[arg-type]
         spec.has_location = True

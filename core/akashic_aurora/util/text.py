@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import re
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
 CUT = "[...]"
 BOM = "\ufeff"
 # Control characters but tab and newline, and the overrides that reorder text on a screen.
@@ -63,8 +67,18 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def first(words: Sequence[str]) -> str:
+    """The first of `words`, or "" if there is none."""
+    return words[0] if words else ""
+
+
+def last(words: Sequence[str]) -> str:
+    """The last of `words`, or "" if there is none."""
+    return words[-1] if words else ""
+
+
 def first_few(names: list[str], most: int) -> str:
-    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def table(rows: list[list[str]]) -> str:

@@ -52,7 +52,7 @@ class Flown(Result):
         return "\n".join(lines + [f"{job} waits: {why}." for job, why in self.waiting.items()])
 
     def failure(self) -> str:
-        failed = [*(run.job for run in self.runs if run.error), *self.failing] * self.once
+        failed = [*(run.job for run in self.runs if run.error), *self.failing] if self.once else []
         return f"{', '.join(failed)} failed: see `aurora autopilot status`" if failed else ""
 
 
@@ -142,7 +142,7 @@ class Status(Result):
             table([each.row() for each in self.services]),
             table([each.row() for each in self.jobs]),
             *(f"{job} waits: {why}." for job, why in self.waiting.items()),
-            f"Logs are in {self.logs}." * os.path.isdir(self.logs),
+            f"Logs are in {self.logs}." if os.path.isdir(self.logs) else "",
         ]
         return "\n".join(filter(None, lines))
 

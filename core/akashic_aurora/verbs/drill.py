@@ -55,7 +55,7 @@ def drill(
     if unknown := [name for name in names if name not in DRILLS]:
         raise UsageError(f"there is no drill {unknown[0]!r}: choose from {', '.join(DRILLS)}")
     chosen = [each for each in DRILLS.values() if each.name in names]
-    length = arguments.duration(soak, "--soak") / clock.SECOND * (SOAK in names)
+    length = arguments.duration(soak, "--soak") / clock.SECOND if SOAK in names else 0
     bound = arguments.duration(timeout, "--timeout") / clock.SECOND + length
     seed, rows = random.randrange(10**6) if seed is None else seed, {}
     with (

@@ -41,8 +41,10 @@ class Events(Result):
 
     def text(self) -> str:
         rows = table([each.row() for each in self.events]) or "No event matches."
-        return (
-            rows + "\nThere are more: raise --limit, or page with --before or --after." * self.more
+        return rows + (
+            "\nThere are more: raise --limit, or page with --before or --after."
+            if self.more
+            else ""
         )
 
 

@@ -146,7 +146,8 @@ def list_(
     shown = fitting(context, readable)
     lines = [brief.describe(live[0], versions.rivals(live)) for live in shown]
     more = len(standing) - len(shown)
-    lines += [f"{more:,} more: give a prefix, or a higher --limit."] * bool(more)
+    if more:
+        lines.append(f"{more:,} more: give a prefix, or a higher --limit.")
     page = "\n".join(lines) or "No facts: add one with `aurora fact set`."
     return Listed([Fact.of(live[0]) for live in shown], more, page=page)
 
@@ -204,7 +205,7 @@ def _standing(context: Context, facts: Facts, fact: str, *, with_history: bool) 
     lines = [head or f"{first.key} is not set.", f"  {first.id}, {_origin(first)}"]
     for each in past:
         what = "cleared" if each.state == CLEARING else brief.describe(each, [])
-        state = f"{each.state}: " * (each.state != CLEARING)
+        state = f"{each.state}: " if each.state != CLEARING else ""
         lines.append(f"- {clock.iso(each.time)} {state}{what}, {_origin(each)}")
     return Standing(
         **vars(Fact.of(first)),
@@ -216,8 +217,8 @@ def _standing(context: Context, facts: Facts, fact: str, *, with_history: bool) 
 
 
 def _origin(version: Version) -> str:
-    evidence = f" after its {version.tool} call {version.call}".rstrip() * bool(version.tool)
-    return f"by {version.agent}{evidence}" + f": {version.source!r}" * bool(version.source)
+    evidence = f" after its {version.tool} call {version.call}".rstrip() if version.tool else ""
+    return f"by {version.agent}{evidence}" + (f": {version.source!r}" if version.source else "")
 
 
 def _readable(context: Context, given: list[Version]) -> list[Version]:

@@ -59,5 +59,5 @@ def forget(
     protect_guard(context, entry)
     target = entry.lesson.id if entry else id
     done = erase(context.store, target, text or (), context.agent(agent))
-    beyond = [*OUT_OF_REACH, *places.copies(context.project), *IN_A_TEAM * bool(context.team)]
+    beyond = [*OUT_OF_REACH, *places.copies(context.project), *(IN_A_TEAM if context.team else [])]
     return Forgotten(target, done.records, done.similar, beyond)

@@ -29,7 +29,7 @@ class Harness:
     limits: list[str]
 
     def row(self) -> list[str]:
-        wired = "+".join(self.scopes) + ", resident" * (self.transport == "resident")
+        wired = "+".join(self.scopes) + (", resident" if self.transport == "resident" else "")
         return [
             self.name,
             *("yes" if supported else "-" for supported in self.supports.values()),

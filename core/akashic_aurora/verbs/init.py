@@ -30,7 +30,7 @@ class WiredHarness:
         client = " ".join(filter(None, [self.title, self.client]))
         heading = f"{'Wired' if self.changed else 'Already wired'} into {client}"
         return [
-            heading + ", with resident hooks" * (self.transport == "resident") + ".",
+            heading + (", with resident hooks" if self.transport == "resident" else "") + ".",
             *(f"  wrote {path}" for path in self.changed),
             *(f"  {note}" for note in self.notes),
         ]
@@ -69,7 +69,7 @@ class Wired(Result):
                 " lessons, so that `aurora effect` can tell whether they help."
                 " AURORA_HOLDOUT=0 turns that off."
             )
-        undo = "aurora uninstall" + " --scope user" * everywhere
+        undo = "aurora uninstall" + (" --scope user" if everywhere else "")
         lines.append(f"Hooks start with the next session. `{undo}` undoes this.")
         return "\n".join([*lines, "", self.mined.text()] if self.mined else lines)
 

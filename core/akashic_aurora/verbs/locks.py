@@ -29,7 +29,12 @@ class Locks(Result):
 
     def text(self) -> str:
         rows = [
-            [e.path, e.agent + f"/{e.subagent}" * bool(e.subagent), f"until {e.expires}", e.reason]
+            [
+                e.path,
+                e.agent + (f"/{e.subagent}" if e.subagent else ""),
+                f"until {e.expires}",
+                e.reason,
+            ]
             for e in self.locks
         ]
         lines = [table(rows) or "Nothing is locked."]

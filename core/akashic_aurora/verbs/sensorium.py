@@ -52,7 +52,7 @@ def sensorium(context: Context, *, agent: Agent = "") -> Sensed:
     seen = Sensorium(index, _actor(context, agent))
     results, affect = seen.actor.results, seen.affect
     cycles, tokens = schedule.spent(index, seen.now - clock.HOUR)
-    spent = [f"Unattended work has used {tokens:,} tokens in the last hour"] * bool(tokens)
+    spent = [f"Unattended work has used {tokens:,} tokens in the last hour"] if tokens else []
     return Sensed(
         agent=seen.agent,
         time=clock.iso(seen.now),

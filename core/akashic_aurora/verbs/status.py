@@ -51,7 +51,7 @@ class Status(Result):
         lines = [f"{name:<10} {value}" for name, value in rows.items()]
         lines += [f"{'PAGE':<10} {page}" for page in self.pages[-10:]]
         return "\n".join(
-            lines + ["`aurora page --clear` marks the pages as dealt with."] * bool(self.pages)
+            lines + (["`aurora page --clear` marks the pages as dealt with."] if self.pages else [])
         )
 
     def _holdout(self) -> str:

@@ -68,7 +68,7 @@ def _follow(context: Context, limit: int) -> Iterator[feed.Happening]:
 
 def _lines(each: feed.Happening) -> str:
     moment = datetime.fromisoformat(each.time).astimezone()
-    below = [each.detail] * bool(each.detail)
+    below = [each.detail] if each.detail else []
     below += [f"{cited.id}: {cited.fix or cited.trigger}" for cited in each.lessons]
     when = moment.strftime("%H:%M:%S" if moment.date() == date.today() else "%b %d")
     head = f"{when:<8}  {each.agent:<15}  {each.label:<9}  "

@@ -29,8 +29,9 @@ class Who(Result):
     def text(self) -> str:
         rows = []
         for each in self.agents:
-            holds = [*each.tasks, *[count(len(each.locks), "lock")] * bool(each.locks)]
-            holds += [f"{each.unread:,} unread"] * bool(each.unread)
+            holds = [*each.tasks, *([count(len(each.locks), "lock")] if each.locks else [])]
+            if each.unread:
+                holds.append(f"{each.unread:,} unread")
             rows.append([each.name, each.state, f"seen {each.seen}", ", ".join(holds)])
         return f"{table(rows) or 'No agent is here.'}\nYou are {self.you}."
 
@@ -49,5 +50,6 @@ def who(context: Context, *, agent: Agent = "") -> Who:
             )
             unread = mailbox.peek(index, name).unread()
             agents[name] = Present(name, each.state, clock.iso(each.seen), [], *own, unread)
-        agents[name].sessions += [each.session] * each.is_session
+        if each.is_session:
+            agents[name].sessions.append(each.session)
     return Who(context.caller(agent).agent, [*agents.values()])

@@ -38,11 +38,11 @@ def of_lesson(account: Account, entry: catalog.Entry) -> None:
         f"This is a lesson of the kind {gist(lesson.kind, 20)}.", _wording(account, lesson.id)
     )
     if account.record.discretion.admits(lesson):
-        origin = f", and came from {lesson.origin}" * bool(lesson.origin)
+        origin = f", and came from {lesson.origin}" if lesson.origin else ""
         by = gist(lesson.author or "nobody named", 80)
         account.say(f"It was written by {by} at {clock.iso(lesson.time)}{origin}.")
     account.say(
-        "It is retired, and no longer shown." * (not entry.active),
+        "" if entry.active else "It is retired, and no longer shown.",
         f"It was shown {count(record.surfaced, 'time')}: helped {record.helped}, missed"
         f" {record.missed}, followed {record.followed}; votes: {record.useful} useful,"
         f" {record.noise} noise. That multiplies its rank by {record.multiplier:.2f}.",
@@ -117,9 +117,11 @@ def _tell_deliveries(account: Account, ids: set[str], scene: list[Event]) -> Non
 def _tell_delivery(account: Account, event: Event, causes: list[Event]) -> None:
     data, who = event.data, account.who(event)
     shown, held, earlier = data["lessons"], withheld(data), due_earlier(data)
-    acts = [f"showed {listed(shown)} to {who}"] * bool(shown)
-    acts += [f"withheld {listed(held)} from {who}"] * bool(held)
-    acts += [f"did not repeat {listed(earlier)}, which had come due already"] * bool(earlier)
+    acts = [f"showed {listed(shown)} to {who}"] if shown else []
+    if held:
+        acts.append(f"withheld {listed(held)} from {who}")
+    if earlier:
+        acts.append(f"did not repeat {listed(earlier)}, which had come due already")
     moment = _MOMENTS.get(data["moment"], data["moment"])
     done = " and ".join(acts) or f"gave {who} nothing"
     account.say(f"At {clock.iso(event.wall)}, {moment}, Aurora {done} ({event.id}).")
@@ -190,7 +192,7 @@ def _tell_credit(account: Account, verdict: Event, scene: list[Event]) -> None:
 def _credit(lesson: str, verdict: Data, actor: Actor) -> str:
     heeded = ""
     if lesson in verdict["followed"]:
-        came_back = ", and the same error came back" * (lesson in verdict["refuted"])
+        came_back = ", and the same error came back" if lesson in verdict["refuted"] else ""
         heeded = f" Its fix was followed{came_back}."
     if lesson in verdict["helped"]:
         return f"{lesson} helped: it was there before the successful call was composed.{heeded}"

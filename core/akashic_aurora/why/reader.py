@@ -116,7 +116,7 @@ def _first(
 ) -> Place | None:
     sign = b':"%b"' % scan.literal(id)
     for segment, content in contents:
-        for start, end in scan.lines_with(content, [sign] * (sign in content)):
+        for start, end in scan.lines_with(content, [sign] if sign in content else []):
             if (event := decode(content[start:end])) and is_it(event):
                 return Place(event, segment.number, start, end)
     return None

@@ -46,7 +46,7 @@ def due_earlier(impression: Data) -> list[str]:
 
 def _outcome(data: Data) -> str:
     error = data.get("error", "")
-    return f"{data['status']}: {subject(data)}" + f": {error}" * bool(error)
+    return f"{data['status']}: {subject(data)}" + (f": {error}" if error else "")
 
 
 def _impression(data: Data) -> str:

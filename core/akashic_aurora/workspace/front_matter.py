@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 
 from akashic_aurora.util.front_matter import split_front_matter
+from akashic_aurora.util.text import first
 
 READ_ONLY = "read-only"
 APPEND_ONLY = "append-only"
@@ -44,7 +45,9 @@ class FrontMatter:
         entries: list[tuple[int, str, list[str]]] = []
         for number, line in said:
             key, is_inner = key_of(line), _indent(line) > margin or line[margin] in "-]"
-            fields = line.replace("{", ",").split(",")[1:] if "{" in line else [line] * is_inner
+            fields = [line] if is_inner else []
+            if "{" in line:
+                fields = line.replace("{", ",").split(",")[1:]
             if nested := next(filter(None, (key_of(each) for each in fields if ":" in each)), ""):
                 self.problems.append((number, f"`{nested}` is nested: start a line with it"))
             elif not is_inner:
@@ -72,7 +75,7 @@ class FrontMatter:
 
 def key_of(line: str) -> str:
     """Which of KEYS a line starts with, however it is spelt, or ""."""
-    name = line.partition(":")[0] if ":" in line else "".join(line.split()[:1]).partition("=")[0]
+    name = line.partition(":")[0] if ":" in line else first(line.split()).partition("=")[0]
     letters = "".join(filter(str.isalpha, name)).lower()
     return next((key for key in KEYS if key.replace("-", "") == letters), "")
 

@@ -41,7 +41,7 @@ class Page:
 
     @property
     def problems(self) -> list[tuple[int, str]]:
-        return [(1, self.fault)] * bool(self.fault) + self.front.problems
+        return ([(1, self.fault)] if self.fault else []) + self.front.problems
 
 
 class Tree:
@@ -101,7 +101,7 @@ class Tree:
                 data = file.read(MAX_BYTES + 1)
         except OSError as error:
             return Page(name, "", f"it cannot be read ({error.strerror}): check its permissions")
-        fault = f"it is over {MAX_BYTES >> 20} MB: split it" * (len(data) > MAX_BYTES)
+        fault = f"it is over {MAX_BYTES >> 20} MB: split it" if len(data) > MAX_BYTES else ""
         try:
             return Page(name, decode_text(data), fault)
         except ValueError as error:

@@ -59,7 +59,7 @@ class Drain(threading.Thread):
             end = len(backlog) if rest else backlog.rfind(b"\n") + 1
             if not rest and (key := _UNFINISHED_KEY.search(backlog, 0, end)):
                 end = backlog.rfind(b"\n", 0, key.start()) + 1
-            taken = LEFT_OUT * self._has_gap + backlog[:end]
+            taken = (LEFT_OUT if self._has_gap else b"") + backlog[:end]
             del backlog[:end]
             self._has_gap = False
         return taken.decode(errors="replace").removesuffix("\n") + "\n" if taken else ""

@@ -44,11 +44,12 @@ def render(claims: Sequence[Claim], pages: Sequence[Page], author: str) -> str:
             lines.append(f"- {shown[0]}")
         else:
             lines.append(f"- {escaped(_less_quotes(claim))} {marks or UNCITED}")
-            lines += ["\n  >\n".join(f"  {line}" for line in shown)] * bool(shown)
+            if shown:
+                lines.append("\n  >\n".join(f"  {line}" for line in shown))
     lines += ["", "## Sources", ""]
     for number, page in enumerate(pages, 1):
         title = "" if links.unfetched(page.title, pages) else escaped(page.title)
-        extent = f"first {MAX_BYTES // 10**6} MB, " * page.cut
+        extent = f"first {MAX_BYTES // 10**6} MB, " if page.cut else ""
         lines.append(
             f"{number}. {title or 'Untitled'} <{page.url}> ({extent}sha256 `{page.digest}`)"
         )
@@ -90,7 +91,7 @@ def audit(article: str, library: Library) -> Audit:
     findings = _SOURCE.sub("", _STAMP.sub("", article))
     faults += citations.invented_links(findings, pages)
     faults += citations.invented_sources(re.sub(r"\\\[", "", _QUOTE.sub("", findings)), pages)
-    return Audit(pages, found, faults + [citations.NO_QUOTE] * (not found))
+    return Audit(pages, found, faults if found else [*faults, citations.NO_QUOTE])
 
 
 def first_finding(article: str) -> str:

@@ -53,8 +53,8 @@ def verified(words: str, page: str) -> str:
     for span in (words, words.strip("\"' "), words.strip("\"'.,;: ")):
         if is_long_enough(span) and len(span.encode()) <= LONGEST and span in page:
             # "possible" is no quote of "impossible", nor "10" of "100".
-            start = r"(?<![A-Za-z0-9])" * span[0].isalnum()
-            end = r"(?![A-Za-z0-9]|[.,]\d|'t)" * span[-1].isalnum()
+            start = r"(?<![A-Za-z0-9])" if span[0].isalnum() else ""
+            end = r"(?![A-Za-z0-9]|[.,]\d|'t)" if span[-1].isalnum() else ""
             if re.search(start + re.escape(span) + end, page):
                 return span
     return ""

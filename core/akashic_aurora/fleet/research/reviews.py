@@ -85,7 +85,9 @@ def apply(store: Store, desk: Desk, task: Task, verdict: Verdict, unchecked: lis
     if verdict.decision == "escalate":
         stamp = f"**Escalated, and still provisional:** {by} {escaped(note)}".strip()
         article = articles.stamped(task.article, stamp)
-        return desk.move(task, "escalated", article, reasons=[note] * bool(note), reviews=history)
+        return desk.move(
+            task, "escalated", article, reasons=[note] if note else [], reviews=history
+        )
     stamp = f"**Accepted** {by}"
     if unchecked:
         stamp += f" Its citations no longer checked: {escaped('; '.join(unchecked[:5]))}."

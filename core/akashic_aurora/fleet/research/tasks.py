@@ -94,8 +94,9 @@ def new(question: str, notes: str, given: dict[str, Any]) -> str:
     """A queued task's text. A question that a heading would alter goes in the front matter."""
     heading = f"# {question}"
     is_altered = _question(_visible(heading))[0] != question
-    fields = {"question": question * is_altered} | given
-    return _compose("", {"status": "queued"} | fields, f"{heading * (not is_altered)}\n\n{notes}")
+    fields = {"question": question if is_altered else ""} | given
+    body = notes if is_altered else f"{heading}\n\n{notes}"
+    return _compose("", {"status": "queued"} | fields, body)
 
 
 def _compose(front: str, fields: dict[str, Any], body: str, article: str = "") -> str:
@@ -104,7 +105,11 @@ def _compose(front: str, fields: dict[str, Any], body: str, article: str = "") -
             front += f"{name}:\n" + "".join(f"  - {_scalar(member)}\n" for member in value)
         elif value:
             front += f"{name}: {_scalar(value)}\n"
-    parts = [f"---\n{front}---", mask(body.strip("\n")), *[DIVIDER, mask(article)] * bool(article)]
+    parts = [
+        f"---\n{front}---",
+        mask(body.strip("\n")),
+        *([DIVIDER, mask(article)] if article else []),
+    ]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 

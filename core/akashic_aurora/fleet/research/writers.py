@@ -78,7 +78,7 @@ class CommandWriter:
         self.budget.spent += tokens_in(output)
         if status:
             said = gist(mask(clean(errors or output)).strip().rpartition("\n")[2], 200)
-            ending = f"{self.name} exited with status {status}" + f" ({said})" * bool(said)
+            ending = f"{self.name} exited with status {status}" + (f" ({said})" if said else "")
             raise ModelError(f"{ending}: try the command by hand", passes=False)
         return Answer(spoken(output), "done")
 

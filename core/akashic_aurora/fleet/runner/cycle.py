@@ -95,7 +95,7 @@ class Cycle:
             topic, request = about.text, [mail.framed(agent, [mail.describe(about)]), TO_ANSWER]
         else:
             topic = f"{about.id} {about.title}\n{about.body}"
-            review = " It needs a review." * bool(about.review)
+            review = " It needs a review." if about.review else ""
             request = [f"<aurora-task>\n- {quote(topic)}\n</aurora-task>", TO_WORK + review]
         # A blind answer owes nothing to earlier talk, in which the other's view may have come up.
         entries = [] if self._job.is_blind else self._desk.conversation.load()
@@ -117,7 +117,7 @@ class Cycle:
         turns, room = [self.opening()], self._limits.tokens_per_step
         has_shrunk, so_far = False, ""
         while (left := self._limits.steps_per_cycle - self._steps) > 0:
-            notice = [Turn("user", LAST_STEP)] * (left == 1 and turns[-1].role == "tool")
+            notice = [Turn("user", LAST_STEP)] if left == 1 and turns[-1].role == "tool" else []
             answer = self._ask(Prompt([*turns, *notice], room, self._system, self._toolbox.tools))
             self._steps += 1
             if answer.paused:
@@ -174,7 +174,8 @@ class Cycle:
             results.append(result)
             if not self._job.is_blind:
                 given = ", ".join(f"{k}: {v}" for k, v in (call.arguments or {}).items())
-                text = f"{call.name}{', which failed' * result.failed} ({admit(given, 8_000)})"
+                failed = ", which failed" if result.failed else ""
+                text = f"{call.name}{failed} ({admit(given, 8_000)})"
                 self._desk.conversation.save(Entry("did", self._job.subject, "", text))
         return results
 
@@ -226,7 +227,7 @@ def _concluded(answer: Answer) -> Conclusion:
     is_cut = answer.stop == "cut"
     if not answer.text.strip():
         return Conclusion.failure("it ran out of room" if is_cut else "it said nothing")
-    return Conclusion(answer.text + "\n[Cut off: the model ran out of room.]" * is_cut)
+    return Conclusion(answer.text + ("\n[Cut off: the model ran out of room.]" if is_cut else ""))
 
 
 def _framed(history: str) -> str:

@@ -111,7 +111,8 @@ class _Runner:
         if isinstance(job.about, Task):
             if not self._desk.claim(job.about):
                 return
-            self._tally.tasks += [job.subject] * (job.subject not in self._tally.tasks)
+            if job.subject not in self._tally.tasks:
+                self._tally.tasks.append(job.subject)
         conclusion = Conclusion.failure(job.refusal) if job.refusal else self._cycle(job)
         self._desk.deliver(job, conclusion)
         self._tally.answered += not isinstance(job.about, Task)

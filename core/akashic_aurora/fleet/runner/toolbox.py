@@ -47,8 +47,10 @@ class Toolbox:
         self.tools = [*session.verbs.reading, *(session.verbs.writing if may_write else ())]
         if subject.startswith(f"{BLIND}-"):  # its space holds the talk that it must answer without
             self.tools = [each for each in self.tools if not each.name.startswith(SPACE)]
-        self.tools += [_READ] * (READ_FILE in role.tools)
-        self.tools += [_command_tool(role.commands)] * bool(role.commands)
+        if READ_FILE in role.tools:
+            self.tools.append(_READ)
+        if role.commands:
+            self.tools.append(_command_tool(role.commands))
         # The most characters of one result.
         self.room = MAX_OUTPUT
         self._session = session
@@ -67,7 +69,7 @@ class Toolbox:
                 outcome=Outcome(action, status, output),
                 mid_batch=not is_last,
                 at_rest=is_last,
-                batch=[each.call for each in actions] * is_last,
+                batch=[each.call for each in actions] if is_last else [],
             )
             text = "\n".join(filter(None, (output, before.text, after.text))) or "(no output)"
             yield Turn("tool", text, answers=call.id, failed=status != OK)

@@ -12,6 +12,7 @@ from akashic_aurora.harnesses.payloads import fields_of, text_of
 from akashic_aurora.loop.signals import Reply
 from akashic_aurora.store.actions import CANCELLED, FAILED, OK, UNKNOWN, Outcome, admit
 from akashic_aurora.util import files
+from akashic_aurora.util.text import first
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Event(HookEvent):
 
     def __init__(self, payload: dict[str, Any], arguments: Sequence[str] = ()) -> None:
         super().__init__(payload, arguments)
-        self._version = version = versions.parse("".join(arguments[:1]))
+        self._version = version = versions.parse(first(arguments))
         # Old clients give themselves away by their payloads, whatever was installed for.
         self._hears_before = version >= versions.PRE_TOOL_CONTEXT and "tool_use_id" in payload
         self._hides_failures = version < versions.BATCH_EVENT or "prompt_id" not in payload

@@ -133,7 +133,7 @@ def hook_groups(
     """
     resident = residence.EVENTS if transport == "resident" else {}
     arguments = [versions.text(version)] if version < versions.BATCH_EVENT else []
-    command = site.command(CLAUDE_CODE, *arguments, *[residence.FLAG] * bool(resident))
+    command = site.command(CLAUDE_CODE, *arguments, *([residence.FLAG] if resident else []))
     hook = {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
     groups: list[tuple[str, dict[str, Any]]] = []
     for event in events_for(version):

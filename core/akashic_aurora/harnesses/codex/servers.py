@@ -53,7 +53,8 @@ class Toml:
             text = self._text.replace(self._lines(old), self._lines(launch))
         else:
             # The gap also tells a file that was empty from one that we made.
-            heading = [""] * self.path.exists() + [MARK, f"[{TABLE}]", self._lines(launch | EXTRAS)]
+            gap = [""] if self.path.exists() else []
+            heading = [*gap, MARK, f"[{TABLE}]", self._lines(launch | EXTRAS)]
             text = self._text + self._newline.join(heading)
         return self._checked(text, (self.server or EXTRAS) | launch)
 

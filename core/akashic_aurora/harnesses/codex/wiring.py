@@ -53,7 +53,7 @@ class Codex(Wiring):
                 _register_server(site)
         _folder(site).mkdir(exist_ok=True)
         if str(hooks.path) in site.changed:
-            project = "trust this folder when it asks, and " * (site.scope == "project")
+            project = "trust this folder when it asks, and " if site.scope == "project" else ""
             site.notes.append(
                 f"Codex skips hooks until you approve them: start it, {project}run /hooks."
             )
@@ -83,7 +83,7 @@ class Codex(Wiring):
         user, main = Toml(home() / "config.toml"), _main_checkout(site)
         found = [
             f"{settings.path} sets features.hooks to false: remove that to let Aurora run"
-            for settings in [user, *[Toml(_settings(site))] * (site.scope == "project")]
+            for settings in [user, *([Toml(_settings(site))] if site.scope == "project" else [])]
             if fields_of(settings.values.get("features")).get("hooks") is False
         ]
         # The desktop app is not on PATH, but it leaves sessions.

@@ -18,6 +18,7 @@ from akashic_aurora.harnesses.payloads import fields_of, text_of
 from akashic_aurora.harnesses.tools import stand_in_id
 from akashic_aurora.store.actions import OK, UNKNOWN, Outcome, admit
 from akashic_aurora.util import clock
+from akashic_aurora.util.text import first
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -187,7 +188,7 @@ def _event_name(payload: dict[str, Any], arguments: Sequence[str]) -> str:
     if name := text_of(payload.get("hookEventName")):
         return _RENAMED.get(name, name[0].lower() + name[1:])
     # This is the one event that the client leaves unnamed for Claude Code's hooks too.
-    return "subagentStart" if "agentName" in payload else "".join(arguments[:1])
+    return "subagentStart" if "agentName" in payload else first(arguments)
 
 
 def _iso(stamp: object) -> str:

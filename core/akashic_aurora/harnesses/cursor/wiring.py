@@ -81,7 +81,9 @@ class Cursor(Wiring):
 
     def obstacles(self, site: Site) -> list[str]:
         hooks = Config(_hooks(site))
-        found = [f"{hooks.path} has no version: run `aurora init`"] * (not hooks.get("version"))
+        found = (
+            [f"{hooks.path} has no version: run `aurora init`"] if not hooks.get("version") else []
+        )
         if any(hooks.get(*path, "failClosed") for path in our_hooks(hooks)):
             found.append(
                 f"{hooks.path} sets failClosed on Aurora's hook, whose silence would then block"

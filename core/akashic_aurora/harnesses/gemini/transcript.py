@@ -11,6 +11,7 @@ import os
 from contextlib import suppress
 
 from akashic_aurora.harnesses.payloads import fields_of, text_of
+from akashic_aurora.util.text import first
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ class Running:
         # A reply can hold the very same call more than once.
         self.alike = _ids([c for c in calls if c.get("args") == arguments], name)
         # A call that the main agent did not make, while it waits for a subagent, is the subagent's.
-        self.subagent = "" if self.alike else "".join(_ids(calls, DELEGATE)[:1])
+        self.subagent = "" if self.alike else first(_ids(calls, DELEGATE))
 
 
 def calls_in(row: object) -> list[dict[str, Any]]:

@@ -61,7 +61,10 @@ class OpenCode(Wiring):
         return Installed(plugin, hooks, server_in(_settings(site), "mcp", comments=True))
 
     def obstacles(self, site: Site) -> list[str]:
-        switches = ["OPENCODE_PURE", *["OPENCODE_DISABLE_PROJECT_CONFIG"] * (site.scope != "user")]
+        switches = [
+            "OPENCODE_PURE",
+            *(["OPENCODE_DISABLE_PROJECT_CONFIG"] if site.scope != "user" else []),
+        ]
         found = [
             f"{name} keeps OpenCode from loading the plugin: unset it"
             for name in switches

@@ -85,7 +85,7 @@ def _stale(store: Store, examined: list[Lesson]) -> Iterator[Item]:
 def _duplicate(profiles: list[Profile]) -> Iterator[Item]:
     for group in (group for topic in topics.topics(profiles) for group in topics.duplicates(topic)):
         ids = [profile.lesson.id for profile in group]
-        reason = f"it says the same as {', '.join(ids[1:4])}{' and more' * (len(ids) > 4)}"
+        reason = f"it says the same as {', '.join(ids[1:4])}{' and more' if len(ids) > 4 else ''}"
         command = shlex.join(["aurora", "curate", "--apply", *ids])
         yield Item("duplicate", ids[0], group[0].lesson.headline, reason, ids[1:], command)
 

@@ -211,7 +211,7 @@ def _subjects(finding: Finding) -> str:
     if finding.symptom.rules:
         return first_line
     steps = (step for command in first_line.split("`")[1::2] for step in parse(command))
-    scripts = (step.words[: 1 + (step.program in INTERPRETERS)] for step in steps)
+    scripts = (step.words[: 2 if step.program in INTERPRETERS else 1] for step in steps)
     return " ".join(word for words in scripts for word in words)
 
 

@@ -18,6 +18,7 @@ from akashic_aurora.shell.risk.effects import (
     WORLD_WRITABLE,
 )
 from akashic_aurora.shell.steps import INSPECTORS
+from akashic_aurora.util.text import first
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -207,7 +208,7 @@ def _of_idioms(call: Invocation) -> Iterator[str]:
         yield SKIPS_CHECK
     if program in ("jest", "vitest") and call.has("-u"):
         yield SKIPS_CHECK
-    if program == "aurora" and "".join(args[:1]) in ("settings", "gate", "accept", "forget"):
+    if program == "aurora" and first(args) in ("settings", "gate", "accept", "forget"):
         yield SKIPS_CHECK
     if "executionpolicy" in f"{program} {line}".lower():
         yield SKIPS_CHECK
@@ -241,7 +242,7 @@ def _of_code(call: Invocation) -> Iterator[str]:
         if inner is not None:
             from shlex import join
 
-            yield from of_line(join(call.args[inner + (call.args[inner] == "--") :]))
+            yield from of_line(join(call.args[inner + 1 if call.args[inner] == "--" else inner :]))
 
 
 def _sought(call: Invocation) -> list[str]:
@@ -265,7 +266,7 @@ def _of_moving(call: Invocation) -> Iterator[str]:
 
 
 def _of_permissions(call: Invocation) -> str:
-    mode = "".join(call.operands()[:1])
+    mode = first(call.operands())
     if call.program != "chmod":
         return FORCES
     if re.search(_HOOK_FILES, " ".join(call.args)) and not re.search(r"\+x|^0?7", mode):

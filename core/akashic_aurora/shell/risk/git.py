@@ -13,6 +13,7 @@ from akashic_aurora.shell.risk.effects import (
     SKIP_HOOKS,
     SKIPS_CHECK,
 )
+from akashic_aurora.util.text import first
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ def effects(call: Invocation) -> Iterator[str]:
 
 
 def is_known(call: Invocation) -> bool:
-    return "".join(call.operands(_VALUED)[:1]) in _KNOWN
+    return first(call.operands(_VALUED)) in _KNOWN
 
 
 def _discards_work(call: Invocation, verb: str, operands: list[str], is_forced: bool) -> bool:
@@ -80,7 +81,7 @@ def _removes(call: Invocation, verb: str, operands: list[str]) -> bool:
     if verb in ("branch", "tag", "update-ref"):
         return call.has("-d", "-D", "--delete", "-M")
     if verb in _WITH_SUBCOMMANDS:
-        return "".join(operands[:1]) in _REMOVING
+        return first(operands) in _REMOVING
     if verb == "rm":
         return not call.has("--cached")
     return verb in _REWRITING or (verb == "gc" and call.has("--prune"))

@@ -10,6 +10,7 @@ from contextlib import suppress
 from akashic_aurora.shell.invocations import SHELLS, invocations
 from akashic_aurora.shell.risk import commands
 from akashic_aurora.shell.risk.effects import FORCES, SKIPS_CHECK
+from akashic_aurora.util.text import first
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,13 +61,13 @@ def _bodies(call: Invocation) -> Iterator[str]:
                 lines = re.sub(r"(?m)^\s*[@-]+", "", recipe).replace("$(MAKE)", "make")
                 yield f"{call.program} {needs}\n{lines}"
     elif call.program in ("npm", "yarn", "pnpm", "bun"):
-        name = "".join([each for each in call.operands() if each != "run"][:1])
+        name = first([each for each in call.operands() if each != "run"])
         with suppress(ValueError, LookupError, TypeError, AttributeError):
             scripts = json.loads(_read(call.path("package.json")))["scripts"]
             yield "\n".join(scripts.get(stage + name, "") for stage in ("pre", "", "post"))
     elif call.program:
         start = next((word for word in call.command.words if word.endswith(call.program)), "")
-        path = "".join(call.operands()[:1]) if call.program in (*SHELLS, "source", ".") else start
+        path = first(call.operands()) if call.program in (*SHELLS, "source", ".") else start
         text = _read(call.path(path)) if "/" in path or path.endswith(".sh") else ""
         if path.endswith(".sh") or re.match(r"#!.*sh\b", text):
             yield text

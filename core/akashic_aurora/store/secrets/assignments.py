@@ -53,7 +53,8 @@ def _secret(
 ) -> tuple[int, int] | None:
     start, end, quoted = _value(text, joint.end(), joint.end() + _GLANCE)
     value, before = text[start:end], text[max(at - 24, 0) : at]
-    after = text[end + quoted : end + quoted + 3]
+    past_quote = end + 1 if quoted else end
+    after = text[past_quote : past_quote + 3]
     is_in_path = before.endswith("/") and not (before.endswith(" /") and joint[0] == ":")
     if before.endswith(("$", "${")) or (is_in_path and joint.lastgroup != "equals"):
         return None

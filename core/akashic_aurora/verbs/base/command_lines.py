@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from akashic_aurora.store.masking import mask
 from akashic_aurora.util.errors import UsageError
-from akashic_aurora.util.text import clean
+from akashic_aurora.util.text import clean, first
 from akashic_aurora.verbs.base.table import VERBS, Parameter, Verb
 
 MAX_LINE = 8_000
@@ -41,7 +41,7 @@ class VerbLine:
 
 
 def _named(words: list[str]) -> Verb:
-    if verb := VERBS.get(" ".join(words[:2])) or VERBS.get("".join(words[:1])):
+    if verb := VERBS.get(" ".join(words[:2])) or VERBS.get(first(words)):
         return verb
     raise UsageError(
         f"`{' '.join(words[:2])}` is not a verb of Aurora's: `aurora discover` lists them"
@@ -59,8 +59,9 @@ def _parse(verb: Verb, words: list[str]) -> dict[str, Any]:
     for each in verb.parameters:
         is_list = any(get_origin(kind) is list for kind in (each.type, *get_args(each.type)))
         if each.positional:
-            counts = ("+", None) if each.required else ("*", "?")
-            parser.add_argument(each.name, nargs=counts[not is_list], default=argparse.SUPPRESS)
+            many, one = ("+", None) if each.required else ("*", "?")
+            nargs = many if is_list else one
+            parser.add_argument(each.name, nargs=nargs, default=argparse.SUPPRESS)
         if not each.positional or each.name == "agent":
             parser.add_argument(
                 "--agent" if each.positional else each.spelling,

@@ -15,7 +15,7 @@ class Acknowledged(Result):
     repeated: list[str]
 
     def text(self) -> str:
-        lines = [f"Acknowledged {', '.join(self.first)}."] * bool(self.first)
+        lines = [f"Acknowledged {', '.join(self.first)}."] if self.first else []
         return "\n".join(lines + [f"Already acknowledged: {each}." for each in self.repeated])
 
 

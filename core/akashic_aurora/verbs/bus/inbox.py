@@ -61,7 +61,8 @@ def _inbox(
     consumed: bool = False,
 ) -> Inbox:
     index, lines = context.store.index, [*map(mail.describe, screen_mail(context.store, messages))]
-    lines += [f"{count(remaining, 'more message')}: run this again."] * bool(remaining)
+    if remaining:
+        lines.append(f"{count(remaining, 'more message')}: run this again.")
     page = mail.framed(caller.agent, lines) if messages else f"No new mail for {caller.agent}."
     return Inbox(
         [MessageView.of(index, e) for e in messages], caller.agent, remaining, consumed, page=page

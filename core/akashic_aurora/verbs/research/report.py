@@ -27,7 +27,8 @@ class Report(Result):
             lines = [
                 f"  {view.file}  {gist('; '.join(view.reasons), 200)}".rstrip() for view in views
             ]
-            parts += ["\n".join([f"{title}:", *lines])] * bool(views)
+            if views:
+                parts.append("\n".join([f"{title}:", *lines]))
         return "\n\n".join([*parts, f"{self.queued} still queued."])
 
 

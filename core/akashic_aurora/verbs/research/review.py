@@ -90,7 +90,7 @@ def review(
 
 
 def _by_person(context: Context, desk: Desk, id: str, decision: Decision, note: str) -> Reviewed:
-    allowed = ("drafted", "escalated", *["failed"] * (decision == "requeue"))
+    allowed = ("drafted", "escalated", *(["failed"] if decision == "requeue" else []))
     with _holding(context, desk, desk.find(id), allowed) as task:
         if decision == "requeue" and task.status != "failed" and not note:
             raise UsageError("--requeue needs --note: say what the next attempt should do")

@@ -54,6 +54,8 @@ def outcome_lines(outcome: Outcome) -> list[str]:
     line = f"  {outcome.status:<8} {outcome.id}"
     if outcome.status == "drafted":
         line += f": {outcome.cited} cited and {outcome.uncited} uncited"
-        line += f" from {count(outcome.pages, 'page')}" + ", after a repair" * outcome.repaired
+        line += f" from {count(outcome.pages, 'page')}" + (
+            ", after a repair" if outcome.repaired else ""
+        )
     details = [*outcome.reasons, *(f"not read: {each}" for each in outcome.missed)]
     return [line, *(f"{'':11}{detail}" for detail in details)]

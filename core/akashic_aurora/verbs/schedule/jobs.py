@@ -37,18 +37,25 @@ class JobView(Result):
 
     @classmethod
     def of(cls, job: Job) -> Self:
-        repeats = [f"daily at {job.daily}"] * bool(job.daily)
-        repeats += [f"every {exactly(job.every)}"] * bool(job.every)
-        repeats += [f"{job.count:,} in all"] * bool(job.count)
-        repeats += [f"until {clock.iso(job.until)}"] * bool(job.until)
+        repeats = [f"daily at {job.daily}"] if job.daily else []
+        if job.every:
+            repeats.append(f"every {exactly(job.every)}")
+        if job.count:
+            repeats.append(f"{job.count:,} in all")
+        if job.until:
+            repeats.append(f"until {clock.iso(job.until)}")
         shown: dict[str, Any] = {e.name: getattr(job, e.name, None) for e in fields(cls)}
         shown |= {name: clock.iso(at) if (at := shown[name]) else None for name in ("due", "ran")}
         shown.update(title=job.text, repeats=", ".join(repeats))
         return cls(**shown)
 
     def row(self) -> list[str]:
-        notes = [f"`{gist(self.command, 60)}`"] * bool(self.command) + [self.repeats]
-        notes += [f"for {self.to}"] * bool(self.to) + [f"failed: {self.result}"] * self.failed
+        notes = [
+            f"`{gist(self.command, 60)}`" if self.command else "",
+            self.repeats,
+            f"for {self.to}" if self.to else "",
+            f"failed: {self.result}" if self.failed else "",
+        ]
         said = "; ".join(filter(None, (gist(self.title, 80), *notes)))
         return [self.id, self.kind, self.status, self.due or "", said]
 

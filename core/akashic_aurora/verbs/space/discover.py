@@ -20,7 +20,7 @@ class Children(Result):
 
     def text(self) -> str:
         more = self.total - len(self.names)
-        lines = [*self.names, *[f"[{more:,} more: raise --limit.]"] * bool(more)]
+        lines = [*self.names, *([f"[{more:,} more: raise --limit.]"] if more else [])]
         return "\n".join(lines) or "There is nothing below it."
 
 

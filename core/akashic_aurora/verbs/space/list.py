@@ -27,7 +27,7 @@ class SpaceView(Result):
         return cls(tree.space, tree.version, tree.nodes, parent, forked_at)
 
     def row(self) -> list[str]:
-        origin = f"forked from {self.parent} at {self.forked_at}" * bool(self.parent)
+        origin = f"forked from {self.parent} at {self.forked_at}" if self.parent else ""
         return [self.space, f"version {self.version}", count(self.nodes, "node"), origin]
 
     def text(self) -> str:

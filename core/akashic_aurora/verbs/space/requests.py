@@ -30,18 +30,21 @@ MAX_SHOWN = 10
 @dataclass
 class Answer(Receipt, Result):
     def text(self) -> str:
-        lines = [*self.logs, *[shown_value(self.output)] * (self.output is not None)]
+        lines = [*self.logs, *([shown_value(self.output)] if self.output is not None else [])]
         if self.error:
             return "\n".join(lines)
         did = "Already committed" if self.replayed else "Committed"
         did = "Would commit on" if self.status == "dry-run" else did
         parts = [*self.changed[:MAX_SHOWN]]
-        parts += [f"{len(self.changed) - MAX_SHOWN:,} more"] * (len(self.changed) > MAX_SHOWN)
-        parts += [count(len(self.messages), "message")] * bool(self.messages)
+        if len(self.changed) > MAX_SHOWN:
+            parts.append(f"{len(self.changed) - MAX_SHOWN:,} more")
+        if self.messages:
+            parts.append(count(len(self.messages), "message"))
         lines.append(
             f"{did} version {self.version} of {self.space}: {', '.join(parts) or 'no change'}."
         )
-        lines += [f"A secret was masked in {', '.join(self.masked)}."] * bool(self.masked)
+        if self.masked:
+            lines.append(f"A secret was masked in {', '.join(self.masked)}.")
         return "\n".join(lines)
 
     def failure(self) -> str:

@@ -26,8 +26,10 @@ class Tree(Result):
     def text(self) -> str:
         rows = [branch.row(branch.depth) for branch in self.tasks]
         for row, branch in zip(rows, self.tasks, strict=True):
-            row[-1] += f" [{branch.subtasks_closed}/{branch.subtasks}]" * bool(branch.subtasks)
-            row[-1] += f" (needs {', '.join(branch.needs)})" * bool(branch.needs)
+            if branch.subtasks:
+                row[-1] += f" [{branch.subtasks_closed}/{branch.subtasks}]"
+            if branch.needs:
+                row[-1] += f" (needs {', '.join(branch.needs)})"
         return table(rows) or "There are no unfinished tasks."
 
 

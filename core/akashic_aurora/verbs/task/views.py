@@ -59,7 +59,7 @@ class TaskView(Result):
         status = "lapsed" if self.lapsed else self.status
         title = (
             "  " * min(indent, 20)
-            + f"[from {self.origin}] " * bool(self.origin)
+            + (f"[from {self.origin}] " if self.origin else "")
             + shorten(self.title, 100)
         )
         return [self.id, f"P{self.priority}", status, self.owner, title]
@@ -76,4 +76,4 @@ class Listed(Result):
     def text(self) -> str:
         listing = table([task.row() for task in self.tasks]) or "There are no such tasks."
         rest = self.total - len(self.tasks)
-        return listing + f"\n{rest:,} more: raise --limit to see them." * bool(rest)
+        return listing + (f"\n{rest:,} more: raise --limit to see them." if rest else "")

@@ -25,7 +25,8 @@ class Decided(Result):
     def text(self) -> str:
         lines = [f"Confirmed {each.text()}" for each in self.confirmed]
         lines += [f"Declined {each.id}, for {each.path}" for each in self.declined]
-        lines += [f"Now stale: {', '.join(self.stale)}"] * bool(self.stale)
+        if self.stale:
+            lines.append(f"Now stale: {', '.join(self.stale)}")
         return clean("\n".join(lines)) or "No proposal was decided."
 
     def failure(self) -> str:

@@ -19,14 +19,14 @@ class Linted(Result):
 
     def text(self) -> str:
         lines = (
-            f"{each.path}{f':{each.line}' * bool(each.line)}: {each.severity}: {each.message}"
+            f"{each.path}{f':{each.line}' if each.line else ''}: {each.severity}: {each.message}"
             f" [{each.rule}]\n  {each.remedy}"
             for each in self.findings
         )
         return clean("\n".join(lines)) or "The workspace is in order."
 
     def failure(self) -> str:
-        return f"{count(self.errors, 'error')}: each has its remedy below it" * bool(self.errors)
+        return f"{count(self.errors, 'error')}: each has its remedy below it" if self.errors else ""
 
 
 def lint(context: Context) -> Linted:

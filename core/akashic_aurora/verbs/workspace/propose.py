@@ -37,7 +37,7 @@ def propose(
     before = page.text if (page := tree.page(name)) else ""
     if goals.is_profile(tree, name):
         fact = f"- {one_line(said).removeprefix('- ')}"
-        gap = "\n" * (before[-1:] not in "\n")
+        gap = "\n" if before[-1:] not in "\n" else ""
         after = before if fact in before.splitlines() else f"{before}{gap}{fact}\n"
     elif page and goals.is_spec(tree, name):
         after = goals.restated(before, said)

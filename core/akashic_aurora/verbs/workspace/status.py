@@ -27,7 +27,8 @@ class Status(Result):
 
     def text(self) -> str:
         lines = [f"Projects: {', '.join(self.projects) or 'none'}"]
-        lines += [f"Apps: {', '.join(self.apps)}"] * bool(self.apps)
+        if self.apps:
+            lines.append(f"Apps: {', '.join(self.apps)}")
         lines += [f"Stale: {each.path}, after {', '.join(each.changed)}" for each in self.stale]
         lines += [each.text() for each in self.proposals]
         if self.proposals:

@@ -17,7 +17,7 @@ class Scaffolded(Result):
     kept: list[str]
 
     def text(self) -> str:
-        kept = [f"Kept {count(len(self.kept), 'file')} as found."] * bool(self.kept)
+        kept = [f"Kept {count(len(self.kept), 'file')} as found."] if self.kept else []
         return "\n".join([*(f"Created {name}" for name in self.created), *kept])
 
 
