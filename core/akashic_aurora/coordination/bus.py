@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from akashic_aurora.store import payloads
     from akashic_aurora.store.events import Event
     from akashic_aurora.store.index import Index
     from akashic_aurora.store.store import Store
@@ -81,15 +82,19 @@ def letter(
 ) -> Event:
     """The event that sends a message, to be committed under the decision lock."""
     id = id or short_id("msg")
-    thread = {
+    message: payloads.Message = {
+        "agent": sender,
+        "to": to,
+        "kind": kind,
+        "task": task or (answers.task if answers else ""),
+        "patience": patience,
         "thread": answers.thread if answers else id,
         "reply_to": answers.id if answers else "",
+        "text": text,
     }
-    about = {"kind": kind, "task": task or (answers.task if answers else ""), "patience": patience}
-    content = {"text": text}
     if answers and answers.review and sender == answers.recipient:
-        content = _sealed(store.index, answers, text)
-    return store.event("message", {"agent": sender, "to": to} | about | thread | content, id=id)
+        message = _sealed(store.index, answers, message)
+    return store.event("message", message, id=id)
 
 
 def sealed_answer(index: Index, question: Message) -> Message | None:
@@ -128,12 +133,13 @@ def chase(store: Store) -> None:
             store.commit(*(event for message in late for event in _chased(store, message)))
 
 
-def _sealed(index: Index, question: Message, answer: str) -> dict[str, str]:
+def _sealed(index: Index, question: Message, answer: payloads.Message) -> payloads.Message:
     """The answer goes in `body`, which no projection holds, so no reader of mail can show it."""
     how = f"`aurora blind-review show {question.review}`"
     if sealed_answer(index, question):
         raise AuroraError(f"your first answer stands: see {how}")
-    return {"kind": SEALED, "text": f"Answered. {how} opens both once they are in.", "body": answer}
+    notice = f"Answered. {how} opens both once they are in."
+    return {**answer, "kind": SEALED, "text": notice, "body": answer["text"]}
 
 
 def _chased(store: Store, message: Message) -> list[Event]:

@@ -20,6 +20,7 @@ from akashic_aurora.util.errors import AuroraError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from akashic_aurora.store import kinds
     from akashic_aurora.store.events import Event
     from akashic_aurora.store.segments import Segment
 
@@ -133,7 +134,7 @@ def _decoded(lines: list[bytes]) -> list[Event]:
     return decode_lines(b"\n".join(lines))
 
 
-def _running(events: list[Event], later: list[Event]) -> list[Event]:
+def _running(events: list[kinds.Declared], later: list[Event]) -> list[Event]:
     """The grants that were not released and may not have expired, and their renewals."""
     by_agent: dict[str, list[Event]] = {}
     released = {_grant(e, "holder"): e.time for e in events if e.kind == "unlock"}

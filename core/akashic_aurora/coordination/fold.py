@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from akashic_aurora.coordination.fold_decisions import KINDS, Rulings, fields_of
+from akashic_aurora.coordination.fold_decisions import Rulings, fields_of
 from akashic_aurora.coordination.identity import EVERYONE
 from akashic_aurora.util.clock import DAY, HOUR
 
@@ -11,23 +11,41 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
     from typing import Any
 
+    from akashic_aurora.store import kinds
     from akashic_aurora.store.events import Event
 
 # A newcomer hears the broadcasts of this long before it came, and no older ones.
 BROADCAST_MEMORY = HOUR
 
 
-def fold(db: Connection, events: list[Event]) -> None:
+def fold(db: Connection, events: list[kinds.Declared]) -> None:
     rulings = Rulings(db)
     for event in events:
-        if event.kind in KINDS:
-            rulings.add(event)
-        else:
-            _FOLDS[event.kind](db, event)
+        match event.kind:
+            case "lock" | "unlock" | "renew" | "task" | "join":
+                rulings.add(event)
+            case "presence":
+                _presence(db, event)
+            case "call":
+                _call(db, event)
+            case "seat":
+                _seat(db, event)
+            case "message":
+                _message(db, event)
+            case "redrive":
+                _redrive(db, event)
+            case "ack":
+                _ack(db, event)
+            case "cursor":
+                _cursor(db, event)
+            case "receipt":
+                _receipt(db, event)
+            case "page":
+                _page(db, event)
     rulings.settle()
 
 
-def _presence(db: Connection, event: Event) -> None:
+def _presence(db: Connection, event: kinds.Presence) -> None:
     fields = fields_of(event)
     db.execute(
         """INSERT INTO presence VALUES (:session, :agent, :state, :wall, :pid, :host, '', :time)
@@ -36,7 +54,7 @@ def _presence(db: Connection, event: Event) -> None:
            WHERE :time > stamp""",
         fields,
     )
-    if fields.get("follows"):
+    if event.data.get("follows"):
         for change in (
             "presence SET successor = :session, state = 'ended' WHERE session = :follows",
             "locks SET session = :session WHERE session = :follows",
@@ -44,11 +62,11 @@ def _presence(db: Connection, event: Event) -> None:
             db.execute(f"UPDATE {change}", fields)
 
 
-def _call(db: Connection, event: Event) -> None:
+def _call(db: Connection, event: kinds.Call) -> None:
     """A call begins, or with no id, its actor has stopped and so have all of its calls."""
     fields = fields_of(event)
     db.execute("DELETE FROM calls WHERE time < ?", [event.wall - DAY])
-    if fields["call"]:
+    if event.data["call"]:
         db.execute(
             "REPLACE INTO calls VALUES (:call, :session, :subagent, :command, :wall)", fields
         )
@@ -56,14 +74,14 @@ def _call(db: Connection, event: Event) -> None:
         db.execute("DELETE FROM calls WHERE session = :session AND subagent = :subagent", fields)
 
 
-def _message(db: Connection, event: Event) -> None:
+def _message(db: Connection, event: kinds.Message) -> None:
     fields = fields_of(event)
     row = """messages VALUES (:event, :thread, :kind, :agent, :to, :task, :text, :wall, 0,
                               iif(:patience, 'waiting', ''), NULL, :patience, NULL)"""
     if not db.execute(f"INSERT OR IGNORE INTO {row}", fields).rowcount:
         return
     _deliver(db, event, event.id)
-    if fields["reply_to"]:
+    if event.data["reply_to"]:
         db.execute("INSERT OR IGNORE INTO acks VALUES (:reply_to, :agent)", fields)
         db.execute(
             """UPDATE messages SET state = 'answered', due = NULL
@@ -72,13 +90,13 @@ def _message(db: Connection, event: Event) -> None:
         )
 
 
-def _redrive(db: Connection, event: Event) -> None:
+def _redrive(db: Connection, event: kinds.Redrive) -> None:
     """A missed deadline: the message goes out again, or with a `state` it is given up."""
     fields = fields_of(event)
-    if fields["state"]:
+    if event.data["state"]:
         db.execute("UPDATE messages SET state = :state, due = NULL WHERE id = :message", fields)
     else:
-        _deliver(db, event, fields["message"])
+        _deliver(db, event, event.data["message"])
 
 
 def _deliver(db: Connection, event: Event, message: str) -> None:
@@ -95,7 +113,7 @@ def _deliver(db: Connection, event: Event, message: str) -> None:
         )
 
 
-def _ack(db: Connection, event: Event) -> None:
+def _ack(db: Connection, event: kinds.Ack) -> None:
     db.execute("INSERT OR IGNORE INTO acks VALUES (:message, :agent)", event.data)
     db.execute(
         """UPDATE messages SET state = 'answered', due = NULL
@@ -104,7 +122,7 @@ def _ack(db: Connection, event: Event) -> None:
     )
 
 
-def _seat(db: Connection, event: Event) -> None:
+def _seat(db: Connection, event: kinds.Seat) -> None:
     db.execute(
         """INSERT INTO seats VALUES (:agent, :session, :generation, :wall, 0, 0, coalesce(
                (SELECT number FROM deliveries WHERE recipient = :everyone AND time < :since
@@ -115,20 +133,20 @@ def _seat(db: Connection, event: Event) -> None:
     )
 
 
-def _cursor(db: Connection, event: Event) -> None:
+def _cursor(db: Connection, event: kinds.Cursor) -> None:
     fields = fields_of(event)
-    marks = {name: _number(db, fields[name]) for name in ("read", "told")}
+    marks = {"read": _number(db, event.data["read"]), "told": _number(db, event.data["told"])}
     moved = db.execute(
         """UPDATE seats SET used = :wall, read = max(read, :read), told = max(told, :told, :read)
            WHERE agent = :agent AND generation = :generation""",
         fields | marks,
     )
     if moved.rowcount:
-        handed = [(fields["agent"], _number(db, mark)) for mark in fields["handed"]]
+        handed = [(event.data["agent"], _number(db, mark)) for mark in event.data["handed"]]
         db.executemany("INSERT OR IGNORE INTO handed VALUES (?, ?)", handed)
 
 
-def _receipt(db: Connection, event: Event) -> None:
+def _receipt(db: Connection, event: kinds.Receipt) -> None:
     """An agent has read these, on whichever machine."""
     db.executemany(
         "INSERT OR IGNORE INTO handed SELECT ?, number FROM deliveries WHERE id = ?",
@@ -143,23 +161,10 @@ def _number(db: Connection, mark: list[Any] | None) -> int:
     return int(db.execute(query, mark).fetchone()[0]) if mark else 0
 
 
-def _page(db: Connection, event: Event) -> None:
+def _page(db: Connection, event: kinds.Page) -> None:
     if "text" in event.data:
         row = "pages VALUES (:event, :agent, :text, :wall, 'new')"
         db.execute(f"INSERT OR IGNORE INTO {row}", fields_of(event))
     for page in event.data.get("pages", ()):
         db.execute("UPDATE pages SET state = ? WHERE id = ?", (event.data["state"], page))
     db.execute("DELETE FROM pages WHERE state = 'cleared'")
-
-
-_FOLDS = {
-    "presence": _presence,
-    "call": _call,
-    "seat": _seat,
-    "message": _message,
-    "redrive": _redrive,
-    "ack": _ack,
-    "cursor": _cursor,
-    "receipt": _receipt,
-    "page": _page,
-}

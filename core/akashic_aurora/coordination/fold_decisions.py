@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
     from typing import Any
 
-KINDS = ("lock", "unlock", "renew", "task", "join")
+    from akashic_aurora.store import kinds
+
 # How many times a lock is followed from a session to the one that /clear made of it.
 MAX_CLEARS = 100
 _TASK_FIELDS = "title body status priority parent owner ttl expires review reviewer reason".split()
@@ -33,7 +34,7 @@ class Rulings:
         self._db = db
         self._are_disordered = False
 
-    def add(self, event: Event) -> None:
+    def add(self, event: kinds.Lock | kinds.Unlock | kinds.Renew | kinds.Task | kinds.Join) -> None:
         db, row = self._db, (event.id, event.kind, event.time, event.origin, event.wall)
         if event.kind == "join":  # the locks that a store had granted alone are void
             db.execute("DELETE FROM rulings WHERE kind != 'task'")
@@ -42,7 +43,7 @@ class Rulings:
             "INSERT OR IGNORE INTO rulings VALUES (?, ?, ?, ?, ?, ?)",
             (*row, compact_json(event.data)),
         ).rowcount:
-            _FOLDS[event.kind](db, event)
+            _fold(db, event)
             about = {"time": event.time, "origin": event.origin, "kind": event.kind}
             self._are_disordered = self._are_disordered or bool(
                 db.execute(_OVERTAKEN, about | {"token": event.data.get("token")}).fetchone()
@@ -56,14 +57,14 @@ class Rulings:
             db.execute(f"DELETE FROM {table}")
         in_order = db.execute("SELECT * FROM rulings ORDER BY time, id")
         for id, kind, time, origin, wall, data in in_order:
-            _FOLDS[kind](db, Event(id, kind, time, origin, json.loads(data), wall=wall))
+            _fold(db, Event(id, kind, time, origin, json.loads(data), wall=wall))
         heir = "(SELECT successor FROM presence WHERE session = locks.session)"
         for _ in range(MAX_CLEARS):
             if not db.execute(f"UPDATE locks SET session = {heir} WHERE {heir} != ''").rowcount:
                 break
 
 
-def _renew(db: Connection, event: Event) -> None:
+def _renew(db: Connection, event: kinds.Renew) -> None:
     live = "expires > :wall AND expires < :wall + ttl"
     for table, holder in (("locks", "agent"), ("tasks", "status = 'claimed' AND owner")):
         db.execute(
@@ -72,7 +73,7 @@ def _renew(db: Connection, event: Event) -> None:
         )
 
 
-def _lock(db: Connection, event: Event) -> None:
+def _lock(db: Connection, event: kinds.Lock) -> None:
     # The sieve is the scope as an SQL pattern that lets through at least what the scope covers.
     sieve = event.data["scope"].replace("[", "[[]").replace("**/", "*").replace("/**", "*")
     db.execute("DELETE FROM locks WHERE expires <= ?", [event.wall])
@@ -83,19 +84,19 @@ def _lock(db: Connection, event: Event) -> None:
     )
 
 
-def _unlock(db: Connection, event: Event) -> None:
+def _unlock(db: Connection, event: kinds.Unlock) -> None:
     fields = fields_of(event)
     db.execute("DELETE FROM locks WHERE token = :token AND agent = :holder", fields)
-    if fields["broken"]:
+    if event.data["broken"]:
         db.execute("INSERT INTO breaks VALUES (:wall, :path, :holder, :agent, :reason)", fields)
 
 
-def _task(db: Connection, event: Event) -> None:
+def _task(db: Connection, event: kinds.Task) -> None:
     fields = fields_of(event)
     entry = "history VALUES (:event, :id, :time, :agent, :session, :action, :text, :wall)"
     if not db.execute(f"INSERT OR IGNORE INTO {entry}", fields).rowcount:
         return
-    if fields["action"] in ("add", "import"):
+    if event.data["action"] in ("add", "import"):
         db.execute(
             """INSERT OR IGNORE INTO tasks VALUES
                (:id, '', '', 'open', 2, '', '', 0, 0, 0, '', '', :agent, :created, :time)""",
@@ -105,8 +106,17 @@ def _task(db: Connection, event: Event) -> None:
     db.execute(f"UPDATE tasks SET updated = :time {changes} WHERE id = :id", fields)
     if "needs" in fields:
         db.execute("DELETE FROM needs WHERE task = :id", fields)
-        rows = [(fields["id"], needed) for needed in fields["needs"]]
+        rows = [(event.data["id"], needed) for needed in event.data["needs"]]
         db.executemany("INSERT OR IGNORE INTO needs VALUES (?, ?)", rows)
 
 
-_FOLDS = {"lock": _lock, "unlock": _unlock, "renew": _renew, "task": _task}
+def _fold(db: Connection, event: kinds.Lock | kinds.Unlock | kinds.Renew | kinds.Task) -> None:
+    match event.kind:
+        case "lock":
+            _lock(db, event)
+        case "unlock":
+            _unlock(db, event)
+        case "renew":
+            _renew(db, event)
+        case "task":
+            _task(db, event)

@@ -24,7 +24,6 @@ FIRST_FAMILY = "claude"
 RUN = "run:"
 
 # In a team, the event that asks the server for a renewal.
-ACTIVITY = "activity"
 
 WORKING = "working"
 IDLE = "idle"
@@ -71,7 +70,9 @@ def of_session(
 
 def renewal(store: Store, agent: str) -> Event:
     """The event by which an agent's activity keeps its leases."""
-    return store.event(ACTIVITY if store.is_in_team() else "renew", {"agent": agent})
+    if store.is_in_team():
+        return store.event("activity", {"agent": agent})
+    return store.event("renew", {"agent": agent})
 
 
 class Glance:

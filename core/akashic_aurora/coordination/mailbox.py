@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from akashic_aurora.coordination.bus import Message
     from akashic_aurora.coordination.identity import Caller
     from akashic_aurora.coordination.seats import Seat
+    from akashic_aurora.store import payloads
     from akashic_aurora.store.index import Index
     from akashic_aurora.store.store import Store
 
@@ -125,9 +126,15 @@ def advance(store: Store, mailbox: Mailbox) -> None:
             raise SeatTakenError(
                 f"another session has taken over {agent}'s mail, and will get this too"
             )
-        marks = {"read": mailbox.read, "told": mailbox.told, "handed": mailbox.handed}
+        cursor: payloads.Cursor = {
+            "agent": agent,
+            "generation": generation,
+            "read": mailbox.read,
+            "told": mailbox.told,
+            "handed": mailbox.handed,
+        }
         # It need not be synced or indexed now: a cursor that is lost only repeats some mail.
-        store.observe(store.event("cursor", {"agent": agent, "generation": generation} | marks))
+        store.observe(store.event("cursor", cursor))
         if mailbox.given and store.is_in_team():  # a cursor means nothing on another machine
             store.observe(store.event("receipt", {"agent": agent, "deliveries": mailbox.given}))
 

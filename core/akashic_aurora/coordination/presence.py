@@ -12,7 +12,7 @@ from akashic_aurora.util import clock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.store.events import Event
+    from akashic_aurora.store import kinds, payloads
     from akashic_aurora.store.index import Index
     from akashic_aurora.store.store import Store
 
@@ -100,18 +100,33 @@ def current(index: Index, session: str) -> str:
     return session
 
 
-def statement(store: Store, caller: Caller, state: str, pid: int = 0, follows: str = "") -> Event:
+def statement(
+    store: Store, caller: Caller, state: str, pid: int = 0, follows: str = ""
+) -> kinds.Presence:
     """The event by which a session says how it is. Only a process that we can see is noted."""
     pid = pid if pid and _is_running(pid) else 0
-    who = {"session": caller.session or SHELL + caller.agent, "agent": caller.agent}
-    process = {"pid": pid, "host": host() if pid else ""}
-    return store.event("presence", who | process | {"state": state, "follows": follows})
+    said: payloads.Presence = {
+        "session": caller.session or SHELL + caller.agent,
+        "agent": caller.agent,
+        "pid": pid,
+        "host": host() if pid else "",
+        "state": state,
+        "follows": follows,
+    }
+    return store.event("presence", said)
 
 
-def restated(store: Store, present: Presence, state: str) -> Event:
+def restated(store: Store, present: Presence, state: str) -> kinds.Presence:
     """The same session in another state, said by a process that may not see the session's own."""
-    kept = {name: vars(present)[name] for name in ("session", "agent", "pid", "host")}
-    return store.event("presence", kept | {"state": state, "follows": ""})
+    said: payloads.Presence = {
+        "session": present.session,
+        "agent": present.agent,
+        "pid": present.pid,
+        "host": present.host,
+        "state": state,
+        "follows": "",
+    }
+    return store.event("presence", said)
 
 
 def wake_ticket(store: Store, session: str, pid: int) -> str:

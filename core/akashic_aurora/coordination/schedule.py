@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import sqlite3
     from typing import Any
 
+    from akashic_aurora.store import kinds, payloads
     from akashic_aurora.store.events import Event
     from akashic_aurora.store.index import Index
     from akashic_aurora.store.store import Store
@@ -68,19 +69,31 @@ def due(index: Index, now: int) -> list[Job]:
 
 
 def creation(store: Store, job: Job) -> list[Event]:
-    terms = {name: value for name, value in vars(job).items() if value and name not in _STATE}
+    # The attributes of a `Job`, less its state, are the fields of `payloads.Job`.
+    terms: Any = {name: value for name, value in vars(job).items() if value and name not in _STATE}
     return [store.event("job", terms, id=job.id), change(store, job)]
 
 
 def change(store: Store, job: Job, **changes: object) -> Event:
     """The event that states all of a job's state anew. It needs the decision lock."""
-    state: dict[str, Any] = {name: getattr(job, name) for name in _STATE} | changes
+    after = Job(**vars(job) | changes)
+    state: payloads.JobState = {
+        "job": job.id,
+        "status": after.status,
+        "due": after.due,
+        "runs": after.runs,
+        "ran": after.ran,
+        "failed": after.failed,
+        "kills": after.kills,
+        "result": after.result,
+        "digest": after.digest,
+    }
     # How long it is to wait, which still holds if the clock turns out to be ahead.
     if state["due"] and (job.every or job.kind == REMINDER):
         state["wait"] = max(state["due"] - clock.now(), 0)
     elif job.daily:
         state["wait"] = clock.DAY + clock.HOUR
-    return store.event("job_state", {"job": job.id} | state)
+    return store.event("job_state", state)
 
 
 def spending(store: Store, source: str, now: int, *, cycles: int = 0, tokens: int = 0) -> Event:
@@ -94,13 +107,17 @@ def spent(index: Index, since: int) -> tuple[int, int]:
     return int(cycles), int(tokens)
 
 
-def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
+def _fold(
+    db: sqlite3.Connection, events: list[kinds.Job | kinds.JobState | kinds.Spending | kinds.Usage]
+) -> None:
     for event in events:
-        data = event.data
         if event.kind == "job":
-            db.execute("INSERT OR IGNORE INTO jobs VALUES (?, ?)", (event.id, json.dumps(data)))
+            db.execute(
+                "INSERT OR IGNORE INTO jobs VALUES (?, ?)", (event.id, json.dumps(event.data))
+            )
         elif event.kind == "job_state":
-            state = json.dumps({name: data[name] for name in _STATE})
+            data, fields = event.data, dict(event.data)
+            state = json.dumps({name: fields[name] for name in _STATE})
             # The latest statement holds, but nothing outlasts a cancellation.
             db.execute(
                 f"""INSERT INTO job_states VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
@@ -118,7 +135,8 @@ def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
                 ),
             )
         else:
-            row = event.id, data.get("at", event.wall), data.get("cycles", 0), data["tokens"]
+            spent = event.data
+            row = event.id, spent.get("at", event.wall), spent.get("cycles", 0), spent["tokens"]
             db.execute("INSERT OR IGNORE INTO spending VALUES (?, ?, ?, ?)", row)
     db.execute(
         "DELETE FROM spending WHERE time < min((SELECT max(time) FROM spending), ?) - ?",

@@ -9,6 +9,7 @@ from akashic_aurora.util.errors import AuroraError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from akashic_aurora.coordination.identity import Caller
+    from akashic_aurora.store import payloads
     from akashic_aurora.store.events import Event
     from akashic_aurora.store.index import Index
     from akashic_aurora.store.store import Store
@@ -60,8 +61,13 @@ def claim(store: Store, caller: Caller) -> list[Event]:
     seat = checked(store.index, caller)
     if seat and seat.session == caller.session:
         return []
-    who = {"agent": caller.agent, "session": caller.session}
-    return [store.event("seat", who | {"generation": seat.generation + 1 if seat else 1})]
+    generation = seat.generation + 1 if seat else 1
+    taken: payloads.Seat = {
+        "agent": caller.agent,
+        "session": caller.session,
+        "generation": generation,
+    }
+    return [store.event("seat", taken)]
 
 
 def checked(index: Index, caller: Caller) -> Seat | None:

@@ -22,8 +22,22 @@ def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
 COORDINATION = Projection(
     "coordination",
     version=4,
-    kinds="""presence call seat renew lock unlock task join message redrive ack cursor receipt
-             page""".split(),
+    kinds=[
+        "presence",
+        "call",
+        "seat",
+        "renew",
+        "lock",
+        "unlock",
+        "task",
+        "join",
+        "message",
+        "redrive",
+        "ack",
+        "cursor",
+        "receipt",
+        "page",
+    ],
     tables={
         # `time` is a wall time, and `stamp` the logical time that orders statements.
         "presence": """(session TEXT PRIMARY KEY, agent TEXT, state TEXT, time INT, pid INT,

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Unpack
 
 from akashic_aurora.coordination import bus, tasks
 from akashic_aurora.coordination.identity import Caller
 from akashic_aurora.coordination.tasks import Status, Task
+from akashic_aurora.store import payloads
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.store import Store
 from akashic_aurora.util import clock
@@ -50,10 +51,10 @@ class Change:
         self.task = task
         self.events: list[Event] = []
 
-    def record(self, action: str, text: str = "", **fields: Any) -> None:
+    def record(self, action: str, text: str = "", **fields: Unpack[payloads.TaskChanges]) -> None:
         self.events.append(entry(self.store, self.caller, self.task.id, action, text, **fields))
 
-    def move(self, action: str, text: str = "", **fields: Any) -> None:
+    def move(self, action: str, text: str = "", **fields: Unpack[payloads.TaskChanges]) -> None:
         task, (sources, target) = self.task, MOVES[action]
         if task.status not in sources:
             raise AuroraError(f"{task.id} is {task.status}: {_WAY_ON[task.status]}")
@@ -78,7 +79,8 @@ class Change:
         elif target in ("open", "blocked"):
             fields["owner"] = ""
         reason = text if target in ("blocked", "dropped") else ""
-        self.record(action, text, status=target, reason=reason, **fields)
+        moved: payloads.TaskChanges = {"status": target, "reason": reason, **fields}
+        self.record(action, text, **moved)
 
     def claim(self, ttl: int) -> None:
         task = self.task
@@ -124,10 +126,22 @@ class Change:
 
 
 def entry(
-    store: Store, caller: Caller, task_id: str, action: str, text: str = "", **fields: Any
+    store: Store,
+    caller: Caller,
+    task_id: str,
+    action: str,
+    text: str = "",
+    **fields: Unpack[payloads.TaskChanges],
 ) -> Event:
-    who = {"agent": caller.agent, "session": caller.session}
-    return store.event("task", {"id": task_id, "action": action, "text": text} | who | fields)
+    step: payloads.Task = {
+        "id": task_id,
+        "action": action,
+        "text": text,
+        "agent": caller.agent,
+        "session": caller.session,
+        **fields,
+    }
+    return store.event("task", step)
 
 
 @contextmanager

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from akashic_aurora.coordination.identity import Caller
 from akashic_aurora.facts.versions import STATED, UNKNOWN, Facts
 from akashic_aurora.shell.steps import parse
-from akashic_aurora.store import scan
+from akashic_aurora.store import payloads, scan
 from akashic_aurora.store.actions import CANCELLED
-from akashic_aurora.store.events import Event
 from akashic_aurora.util import clock
 
 # The most confidence that a fact can have if nothing was looked at.
@@ -46,16 +45,15 @@ def of_agent(facts: Facts, caller: Caller, claimed: str) -> Provenance:
     since = max(cycle, clock.now() - LONGEST_CYCLE)
     for _, content in scan.backwards(facts.store, since):
         for event in scan.events_with(content, [scan.pair("session", caller.session)]):
-            if event.wall > since and _is_evidence(event):
+            if event.kind == "outcome" and event.wall > since and _is_evidence(event.data):
                 evidence = event.data["tool"], event.data.get("call", "")
                 return Provenance(claimed, caller.agent, caller.session, cycle, *evidence)
     return Provenance(UNKNOWN, caller.agent, caller.session, cycle)
 
 
-def _is_evidence(event: Event) -> bool:
+def _is_evidence(data: payloads.Outcome) -> bool:
     """Aurora's own answers are none, or one guess could vouch for the next."""
-    data = event.data
-    if event.kind != "outcome" or data.get("status") == CANCELLED or data.get("pending"):
+    if data.get("status") == CANCELLED or data.get("pending"):
         return False
     if command := data.get("command"):
         steps = (step for step in parse(command) if not step.is_noise)

@@ -11,7 +11,7 @@ from itertools import groupby
 
 from akashic_aurora.coordination import presence
 from akashic_aurora.coordination.identity import CLEARED, ENDED, WORKING
-from akashic_aurora.store.events import Event
+from akashic_aurora.store import kinds
 from akashic_aurora.store.index import Index, Projection
 from akashic_aurora.store.scan import Sieve
 from akashic_aurora.store.store import Store
@@ -133,24 +133,27 @@ def _ranked(live: list[Version]) -> list[Version]:
     return sorted(live, key=rank, reverse=True)
 
 
-def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
+def _fold(db: sqlite3.Connection, events: list[kinds.Fact | kinds.Presence]) -> None:
     for event in events:
-        data = event.data
         if event.kind == "fact":
             db.execute(
                 """INSERT OR IGNORE INTO fact_versions VALUES (:event, :id, :time, :name, :text,
                    :lasting, :confidence, :reason, :derivation, :agent, :session, :cycle, :tool,
                    :call, :via)""",
-                {"via": ""} | data | {"event": event.id, "time": event.time},
+                {"via": "", **event.data, "event": event.id, "time": event.time},
             )
             db.executemany(
                 "INSERT OR IGNORE INTO fact_superseded VALUES (?)", zip(event.supersedes)
             )
-        elif data["state"] != WORKING:
+        elif event.data["state"] != WORKING:
             db.execute(
                 """INSERT INTO fact_sessions VALUES (?1, ?2, ?3)
                    ON CONFLICT DO UPDATE SET rested = max(rested, ?2), ended = max(ended, ?3)""",
-                (data["session"], event.time, event.time * (data["state"] in (CLEARED, ENDED))),
+                (
+                    event.data["session"],
+                    event.time,
+                    event.time * (event.data["state"] in (CLEARED, ENDED)),
+                ),
             )
 
 

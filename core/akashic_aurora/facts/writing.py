@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from akashic_aurora.facts.provenance import Provenance
 from akashic_aurora.facts.versions import STATED, Facts, Version, id_of
+from akashic_aurora.store import payloads
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.masking import mask
 from akashic_aurora.store.secrets.values import names_a_secret
@@ -97,9 +98,21 @@ def _append(
     replaced: list[Version],
 ) -> Event:
     # Free text goes under the names that `forget` scrubs, and the scope under one that it spares.
-    data = {"id": id_of(key), "name": key, "text": value, "reason": source, "lasting": scope}
-    standing = {"confidence": confidence} | vars(by)
-    event = facts.store.event("fact", data | standing, supersedes=[e.event for e in replaced])
+    data: payloads.Fact = {
+        "id": id_of(key),
+        "name": key,
+        "text": value,
+        "reason": source,
+        "lasting": scope,
+        "confidence": confidence,
+        "derivation": by.derivation,
+        "agent": by.agent,
+        "session": by.session,
+        "cycle": by.cycle,
+        "tool": by.tool,
+        "call": by.call,
+    }
+    event = facts.store.event("fact", data, supersedes=[e.event for e in replaced])
     facts.store.commit(event)
     facts.index.catch_up()
     return event

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import sqlite3
     from typing import Any
 
-    from akashic_aurora.store.events import Event
+    from akashic_aurora.store import kinds
     from akashic_aurora.store.index import Index
 
 # An override for one use waits this long for it.
@@ -53,9 +53,9 @@ def digest(subject: str) -> str:
     return sha256(subject.encode(errors="replace")).hexdigest()[:32]
 
 
-def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
+def _fold(db: sqlite3.Connection, events: list[kinds.Judgement | kinds.Override]) -> None:
     for event in events:
-        fields = event.data | {"id": event.id, "data": compact_json(event.data)}
+        fields = {**event.data, "id": event.id, "data": compact_json(event.data)}
         fields |= {"time": event.time, "wall": event.wall}
         row = (
             "judgements VALUES (:id, :wall, :gate, :verdict, :session, :digest, :permit, :data)"

@@ -8,7 +8,8 @@ from akashic_aurora.gates.calculus import ABSOLUTE, COORDINATE, LEVELS, SUPERORD
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
-    from typing import Any
+
+    from akashic_aurora.store import payloads
 
 ACCEPT, MODIFY, REJECT = "accept", "modify", "reject"
 # A finding's magnitude: worth a note, worth a question, and enough by itself.
@@ -117,7 +118,7 @@ class Judgement:
         broken = [c.cited for c, _, severity in self.conflicts if severity != calculus.NONE]
         return "; ".join(details) + "".join(f", against {text}" for text in broken[:1])
 
-    def dump(self) -> dict[str, Any]:
+    def dump(self) -> payloads.Reasoning:
         return {
             "gate": self.gate.name,
             "verdict": self.verdict,

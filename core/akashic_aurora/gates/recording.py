@@ -8,9 +8,8 @@ from akashic_aurora.util.ids import short_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from akashic_aurora.gates.judgement import Judgement
+    from akashic_aurora.store import payloads
     from akashic_aurora.store.store import Store
 
 PAGER = "the gate"
@@ -25,14 +24,20 @@ class Ruling:
 
 
 def record(
-    store: Store, judgement: Judgement, subject: str, about: dict[str, Any], id: str = ""
+    store: Store, judgement: Judgement, subject: str, about: payloads.Judged, id: str = ""
 ) -> Ruling:
     """`subject` is what was judged, of which only a digest is kept. `about` names it for people."""
     digest, permit = _digest(judgement, subject), permit_for(store, judgement, subject)
     ruling = Ruling(id or short_id("g"), ACCEPT if permit else judgement.verdict)
-    outcome = {"verdict": ruling.verdict, "digest": digest, "permit": permit}
     if not store.index.rows("SELECT 1 FROM judgements WHERE id = ?", ruling.id):
-        data = {"session": ""} | judgement.dump() | about | outcome
+        data: payloads.Judgement = {
+            "session": "",
+            **judgement.dump(),
+            **about,
+            "verdict": ruling.verdict,
+            "digest": digest,
+            "permit": permit,
+        }
         store.observe(store.event("judgement", data, id=ruling.id))
     return ruling
 

@@ -12,6 +12,7 @@ from akashic_aurora.harnesses.git import worktrees
 from akashic_aurora.harnesses.transcripts import Transcript
 from akashic_aurora.memory.episodes.outcomes import judged, outcome_data
 from akashic_aurora.memory.learning.mining import Past
+from akashic_aurora.store import kinds, payloads
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.project import Project, locate
 from akashic_aurora.util.errors import AuroraError
@@ -57,9 +58,11 @@ def read(transcript: Transcript, roots: list[str], start: int) -> Iterator[Past]
     return transcript.calls(Project(_root_of(folder, roots) or folder or roots[0]), start)
 
 
-def timeline(transcripts: Iterable[Transcript], roots: list[str]) -> list[Event]:
+def timeline(
+    transcripts: Iterable[Transcript], roots: list[str]
+) -> list[kinds.Outcome | kinds.End]:
     """The calls of many transcripts in one time order, as the hooks would have recorded them."""
-    events: list[Event] = []
+    events: list[kinds.Outcome | kinds.End] = []
     latest: dict[str, int] = {}
     for transcript in transcripts:
         time = 0
@@ -68,9 +71,15 @@ def timeline(transcripts: Iterable[Transcript], roots: list[str]) -> list[Event]
                 time = max(past.time, time + 1)
                 latest[past.session] = max(latest.get(past.session, 0), time)
                 data = outcome_data(judged(past.outcome), past.outcome.action.path)
-                who = {"session": past.session, "subagent": past.subagent}
-                events.append(Event(str(len(events)), "outcome", time, "", who | data))
-    events += [Event(name, "end", time + 1, "", {"session": name}) for name, time in latest.items()]
+                who: payloads.Actor = {"session": past.session, "subagent": past.subagent}
+                outcome: kinds.Outcome = Event(
+                    str(len(events)), "outcome", time, "", {**who, **data}
+                )
+                events.append(outcome)
+    ends: list[kinds.End] = [
+        Event(name, "end", time + 1, "", {"session": name}) for name, time in latest.items()
+    ]
+    events += ends
     return sorted(events, key=lambda event: event.time)
 
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from akashic_aurora.store.store import Store
 
 
-def log(store: Store, facts: dict[str, Any]) -> str:
+def log(store: Store, facts: Any) -> str:
     """Returns the words that name its entry. The denial stands even if it cannot be logged."""
     id = short_id("d")
     try:

@@ -19,6 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from akashic_aurora.gates.judgement import Judgement
     from akashic_aurora.loop.signals import Signal
+    from akashic_aurora.store import payloads
     from akashic_aurora.store.store import Store
 
 
@@ -66,13 +67,16 @@ def _log(store: Store, signal: Signal, judgement: Judgement) -> tuple[str, str]:
     actor = actors.load(index, signal.session, signal.subagent)
     # A call that was stopped is not among the actor's calls.
     query = "SELECT count(*) FROM judgements WHERE session = ? AND verdict != 'accept'"
-    about = actor.identity | {
+    about: payloads.Judged = {
+        "session": actor.session,
         "call": action.call,
         "command": action.command,
         "path": action.path,
         "asked": signal.can_ask,
         "number": actor.calls + index.rows(query, signal.session)[0][0] + 1,
     }
+    if actor.subagent:
+        about["subagent"] = actor.subagent
     ruling = recording.record(store, judgement, _subject(signal), about)
     with suppress(AuroraError, OSError):
         recording.watch(store, signal.session)

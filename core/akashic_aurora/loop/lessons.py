@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from akashic_aurora.loop.signals import Signal
     from akashic_aurora.memory.episodes.state import Actor
     from akashic_aurora.memory.recall.matches import Match
+    from akashic_aurora.store import payloads
     from akashic_aurora.store.actions import Outcome
     from akashic_aurora.store.settings import Settings
     from akashic_aurora.store.store import Store
@@ -122,7 +123,8 @@ class _Turn:
         text: str,
     ) -> None:
         action = self.signal.action or (self.signal.outcome and self.signal.outcome.action)
-        impression = {
+        impression: payloads.Impression = {
+            **self.actor.identity,
             "moment": moment,
             "call": action.call if action else "",
             "arm": self.assignment.arm,
@@ -132,4 +134,4 @@ class _Turn:
             "episodes": episodes,
             "chars": len(text),
         }
-        self.store.observe(self.store.event("impression", self.actor.identity | impression))
+        self.store.observe(self.store.event("impression", impression))

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from akashic_aurora.coordination.identity import Caller
     from akashic_aurora.loop.signals import Signal
+    from akashic_aurora.store import payloads
     from akashic_aurora.store.actions import Action
     from akashic_aurora.store.store import Store
 
@@ -83,9 +84,9 @@ def _note_state(store: Store, caller: Caller, signal: Signal, state: str) -> Non
 
 
 def _note_call(store: Store, caller: Caller, signal: Signal, action: Action) -> None:
-    who = {"session": caller.session, "subagent": caller.subagent}
+    who: payloads.Actor = {"session": caller.session, "subagent": caller.subagent}
     said = action.command or f"{action.tool} {action.arguments}"
-    store.observe(store.event("call", who | {"call": action.call, "command": said}))
+    store.observe(store.event("call", {**who, "call": action.call, "command": said}))
     if signal.family != identity.FIRST_FAMILY and not caller.state:
         _state(store, caller, signal, WORKING)  # or the verb would derive another name
 

@@ -12,9 +12,9 @@ from akashic_aurora.util.errors import AuroraError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from akashic_aurora.loop.signals import Signal
+    from akashic_aurora.store import payloads
+    from akashic_aurora.store.events import Event
     from akashic_aurora.store.store import Store
 
 _SIGNS_OF_CONTENT = (
@@ -34,7 +34,7 @@ _SIGNS_OF_CONTENT = (
 def record(store: Store, signal: Signal) -> list[Outcome]:
     """Append what a signal reports, and return the outcomes that were news."""
     outcomes: list[Outcome] = []
-    marks: list[tuple[str, dict[str, Any]]] = []
+    offset = None
     actor = Actor(signal.session, signal.subagent)
     edited = signal.outcome and signal.outcome.action.change
     try:
@@ -43,26 +43,29 @@ def record(store: Store, signal: Signal) -> list[Outcome]:
             actor = actors.load(store.index, signal.session, signal.subagent)
             outcomes, bookmark = _second_hand(signal, actor)
             if bookmark != actor.bookmark:
-                marks.append(("bookmark", {"offset": bookmark}))
+                offset = bookmark
     finally:
         # What is known first hand goes in even when the index cannot be reached.
         outcomes = [judged(each) for each in (*outcomes, signal.outcome) if each]
-        if signal.batch:
-            marks.append(("batch", {"calls": signal.batch}))
-        if signal.fresh_context:
-            marks.append(("context", {}))
-        if signal.ended:
-            marks.append(("end", {}))
-        facts = [("outcome", outcome_data(each, actor.errors)) for each in outcomes]
+        results = [outcome_data(each, actor.errors) for each in outcomes]
         if all(each.status != FAILED for each in outcomes):
-            for _, data in facts:
+            for data in results:
                 _keep_less(store, signal, data)
-        facts += marks
-        store.observe(*(store.event(kind, actor.identity | data) for kind, data in facts))
+        who = actor.identity
+        events: list[Event] = [store.event("outcome", {**who, **data}) for data in results]
+        if offset is not None:
+            events.append(store.event("bookmark", {**who, "offset": offset}))
+        if signal.batch:
+            events.append(store.event("batch", {**who, "calls": signal.batch}))
+        if signal.fresh_context:
+            events.append(store.event("context", who))
+        if signal.ended:
+            events.append(store.event("end", who))
+        store.observe(*events)
     return outcomes
 
 
-def _keep_less(store: Store, signal: Signal, data: dict[str, Any]) -> None:
+def _keep_less(store: Store, signal: Signal, data: payloads.Result) -> None:
     """Leave out what a command carried, unless a lesson could come of it or be judged by it."""
     command = data.get("command", "")
     if data.get("pending") or not any(map(command.__contains__, _SIGNS_OF_CONTENT)):

@@ -15,6 +15,7 @@ from akashic_aurora.memory.lessons.cues import Situation
 from akashic_aurora.memory.lessons.listings import most_needed
 from akashic_aurora.memory.recall.matches import Match
 from akashic_aurora.memory.recall.search import applicable, passing, weigh
+from akashic_aurora.store import kinds
 from akashic_aurora.store.actions import CANCELLED, FAILED
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.settings import Settings
@@ -26,7 +27,7 @@ AT_ACTION = "at-action"
 WITH_COUNTERS = "at-action-with-counters"
 POLICIES = (OFF, SESSION_START, AT_ACTION, WITH_COUNTERS)
 # Events that say what was known. Credit is left out, as it belongs to the policy that really ran.
-KNOWLEDGE = ("lesson", "sighting", "retire", "forget", "transcript")
+KNOWLEDGE: tuple[kinds.Kind, ...] = ("lesson", "sighting", "retire", "forget", "transcript")
 # With no task to go by, a brief can only hold the lessons that were needed most often.
 # How many lessons the policy of a session's start chooses from.
 _MOST_NEEDED = 20
@@ -61,17 +62,16 @@ class Replay:
         self._first_seen: dict[str, str] = {}
         self._unwritten: list[Event] = []
 
-    def play(self, event: Event) -> None:
-        data = event.data
+    def play(self, event: kinds.Declared) -> None:
         if event.kind in KNOWLEDGE:
             # Today's files say nothing of whether a lesson was stale then.
-            self._write(Event(event.id, event.kind, event.time, "", data | {"anchors": []}))
-        elif event.kind == "outcome" and data["status"] != CANCELLED:
-            self._call(self._player(data["session"], data.get("subagent", "")), event)
+            self._write(Event(event.id, event.kind, event.time, "", {**event.data, "anchors": []}))
+        elif event.kind == "outcome" and event.data["status"] != CANCELLED:
+            self._call(self._player(event.data["session"], event.data.get("subagent", "")), event)
         elif event.kind == "context":
-            self._player(data["session"], data.get("subagent", "")).windows = {}
+            self._player(event.data["session"], event.data.get("subagent", "")).windows = {}
         elif event.kind == "end":
-            for player in self._players.pop(data["session"], {}).values():
+            for player in self._players.pop(event.data["session"], {}).values():
                 player.actor.apply(event)
                 self._learn(player.actor)
 
@@ -79,7 +79,7 @@ class Replay:
         players = self._players[session]
         return players.get(subagent) or players.setdefault(subagent, _Player(session, subagent))
 
-    def _call(self, player: _Player, event: Event) -> None:
+    def _call(self, player: _Player, event: kinds.Outcome) -> None:
         data, session = event.data, player.actor.session
         if data.get("call") in player.actor.recent and not player.actor.launched(data["call"]):
             return

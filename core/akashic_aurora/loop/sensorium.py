@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from akashic_aurora.coordination.identity import Caller
     from akashic_aurora.loop.signals import Signal
     from akashic_aurora.sensorium.block import Sensorium
+    from akashic_aurora.store import payloads
     from akashic_aurora.store.store import Store
 
 OPENING = "<aurora-sensorium>"
@@ -99,7 +100,7 @@ class _Look:
         untold = self.changes.keys() - told
         held = self._held | {token: lock for token, lock in self._gone.items() if token in untold}
         if told or held.keys() != self.actor.held.keys():
-            sensed = self.actor.identity | {"told": told, "held": held}
+            sensed: payloads.Sensed = {**self.actor.identity, "told": told, "held": held}
             self._store.observe(self._store.event("sensed", sensed))
 
     def _count_locks(self, agent: str, now: int) -> None:

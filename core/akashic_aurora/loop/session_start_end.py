@@ -10,6 +10,7 @@ from akashic_aurora.util import clock, files
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from akashic_aurora.loop.signals import Signal
+    from akashic_aurora.store import kinds, payloads
     from akashic_aurora.store.events import Event
     from akashic_aurora.store.store import Store
 
@@ -18,7 +19,8 @@ def arrive(store: Store, caller: Caller, signal: Signal) -> tuple[Caller, Reply]
     """Join under the session's name, or after /clear under its predecessor's, and take its seat."""
     with store.deciding():
         caller, statement = introduction(store, caller, signal)
-        events, reply = [statement], Reply()
+        events: list[Event] = [statement]
+        reply = Reply()
         # A derived name has no rival, and takes its seat when it first has mail.
         if signal.agent and not statement.data["follows"]:
             try:
@@ -33,7 +35,7 @@ def arrive(store: Store, caller: Caller, signal: Signal) -> tuple[Caller, Reply]
     return caller, reply
 
 
-def introduction(store: Store, caller: Caller, signal: Signal) -> tuple[Caller, Event]:
+def introduction(store: Store, caller: Caller, signal: Signal) -> tuple[Caller, kinds.Presence]:
     """Who a session that starts is, and the event that says so."""
     before = presence.predecessor(store.index, signal.pid) if signal.cleared else None
     if before and (before.session == caller.session or signal.agent not in ("", before.agent)):
@@ -49,10 +51,10 @@ def introduction(store: Store, caller: Caller, signal: Signal) -> tuple[Caller, 
 def leave(store: Store, caller: Caller, signal: Signal) -> None:
     """Release what the leaver holds. /clear is not leaving: the agent carries on."""
     if caller.subagent:
-        who = {"session": caller.session, "subagent": caller.subagent}
+        who: payloads.Actor = {"session": caller.session, "subagent": caller.subagent}
         store.observe(store.event("returned", who))
         if store.index.rows("SELECT 1 FROM calls WHERE subagent = ?", caller.subagent):
-            store.observe(store.event("call", who | {"call": "", "command": ""}))
+            store.observe(store.event("call", {**who, "call": "", "command": ""}))
     else:
         if not signal.cleared:
             files.remove(presence.wake_ticket(store, caller.session, signal.pid))

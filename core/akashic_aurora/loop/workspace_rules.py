@@ -15,6 +15,7 @@ from akashic_aurora.workspace.writing import writes_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from akashic_aurora.loop.signals import Signal
+    from akashic_aurora.store import payloads
     from akashic_aurora.store.store import Store
 
 
@@ -34,10 +35,17 @@ def denial(store: Store, signal: Signal) -> Reply | None:
 
 def _record(store: Store, signal: Signal, objection: rules.Objection) -> str:
     action = signal.actions[0]
-    call = {"call": action.call, "command": action.command}
-    what = {"act": "write", "path": objection.name, "stopped": True, "reason": objection.reason}
-    who = {"session": signal.session, "subagent": signal.subagent}
-    return denials.log(store, who | call | what)
+    denial: payloads.Denial = {
+        "session": signal.session,
+        "subagent": signal.subagent,
+        "call": action.call,
+        "command": action.command,
+        "act": "write",
+        "path": objection.name,
+        "stopped": True,
+        "reason": objection.reason,
+    }
+    return denials.log(store, denial)
 
 
 def _propose(store: Store, signal: Signal, tree: Tree, name: str, text: str) -> tuple[str, str]:

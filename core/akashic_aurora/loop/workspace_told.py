@@ -7,11 +7,12 @@ from akashic_aurora.workspace.tables import ACTOR
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from akashic_aurora.loop.signals import Signal
+    from akashic_aurora.store import payloads
     from akashic_aurora.store.events import Event
     from akashic_aurora.store.store import Store
 
 
-def actor_of(signal: Signal) -> dict[str, str]:
+def actor_of(signal: Signal) -> payloads.Actor:
     return {"session": signal.session, "subagent": signal.subagent}
 
 

@@ -8,10 +8,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-    from akashic_aurora.store.events import Event
+    from akashic_aurora.store import kinds
 
 
-def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
+def _fold(db: sqlite3.Connection, events: list[kinds.Agreement]) -> None:
     for event in events:
         db.executemany(
             """INSERT INTO agreements VALUES (?, ?, ?, ?, ?)

@@ -13,6 +13,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from akashic_aurora.memory.lessons.lesson import digest
+from akashic_aurora.store import payloads
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.store import Store
 
@@ -110,5 +111,5 @@ class Past:
             if version not in self.versions[name]
             or (version.stamp == self.versions[name][-1].stamp and version != self.latest(name))
         }
-        data = {"item": self._item, "values": fresh}
+        data: payloads.Agreement = {"item": self._item, "values": fresh}
         return [self._store.event("agreement", data)] if fresh else []

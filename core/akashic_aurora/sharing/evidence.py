@@ -6,7 +6,7 @@ import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, cast
 
 from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.memory.lessons.counters import MARKED
@@ -14,6 +14,7 @@ from akashic_aurora.memory.lessons.history import still_forgotten
 from akashic_aurora.memory.lessons.lesson import digest
 from akashic_aurora.sharing.documents import Document
 from akashic_aurora.sharing.shelves import EVIDENCE, USER_WIDE, Shelf
+from akashic_aurora.store import payloads
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.store import Store
 
@@ -56,10 +57,8 @@ def pooled(shelf: Shelf, marks: set[Mark]) -> list[Event]:
     store, about = shelf.store, {"other_project": shelf.origin == USER_WIDE}
     lessons = {lesson for lesson, _, _ in marks} - still_forgotten(store.index)
     new = sorted(mark for mark in marks - held(store, lessons) if mark[0] in lessons)
-    return [
-        store.event("evidence", {"lesson": lesson, **about, **counts})
-        for lesson, counts in _grouped(new).items()
-    ]
+    found = ({"lesson": lesson, **about, **counts} for lesson, counts in _grouped(new).items())
+    return [store.event("evidence", cast("payloads.Evidence", each)) for each in found]
 
 
 def documents(marks: set[Mark]) -> Iterator[tuple[str, Document]]:

@@ -19,6 +19,7 @@ from akashic_aurora.space.thread import THREAD
 from akashic_aurora.space.transaction import Transaction
 from akashic_aurora.space.tree import Tree, head
 from akashic_aurora.space.view import View
+from akashic_aurora.store import payloads
 from akashic_aurora.store.masking import mask
 from akashic_aurora.store.store import Store
 from akashic_aurora.util.errors import AuroraError, UsageError
@@ -110,10 +111,13 @@ class Space:
                 raise AuroraError(f"there is a space {name} already: choose another name")
             self.require()
             version = self._tree(version).version
-            link = {"parent": self.name, "version": version}
-            store.commit(
-                store.event(tables.FORK, {"space": name, "agent": self._caller.agent} | link)
-            )
+            fork: payloads.SpaceFork = {
+                "space": name,
+                "agent": self._caller.agent,
+                "parent": self.name,
+                "version": version,
+            }
+            store.commit(store.event("space-fork", fork))
         store.index.catch_up()
         return Tree(self._rows, name, version)
 
@@ -151,10 +155,9 @@ class Space:
 
     def _commit(self, request: Request, transaction: Transaction, receipt: Receipt) -> bool:
         store, agent, letters = self._store, self._caller.agent, transaction.outbox
-        body = {"changes": transaction.changes, "texts": [each["text"] for each in letters]}
         # Only a request with an id can be asked after again, so only its answer is kept.
         kept = {"output": values.packed(receipt.output), "logs": receipt.logs}
-        data = {
+        data: payloads.SpaceCommit = {
             "space": self.name,
             "version": receipt.version,
             "agent": agent,
@@ -163,9 +166,13 @@ class Space:
             "digest": request.id and _fingerprint(request),
             "letters": [{k: v for k, v in each.items() if k != "text"} for each in letters],
             "acks": transaction.acks,
-            "body": body | {"receipt": kept | {"masked": receipt.masked} if request.id else {}},
+            "body": {
+                "changes": transaction.changes,
+                "texts": [each["text"] for each in letters],
+                "receipt": kept | {"masked": receipt.masked} if request.id else {},
+            },
         }
-        commit = store.event(tables.COMMIT, data)  # masking a large one should hold up nobody
+        commit = store.event("space-commit", data)  # masking a large one should hold up nobody
         with store.deciding():
             if head(self._rows, self.name) != transaction.tree.version:
                 return False

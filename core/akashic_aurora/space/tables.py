@@ -13,10 +13,8 @@ from typing import Any
 from akashic_aurora.space import paths, values
 from akashic_aurora.space.paths import Address
 from akashic_aurora.space.tree import Rows, Tree
-from akashic_aurora.store.events import Event
+from akashic_aurora.store import kinds
 from akashic_aurora.store.index import Projection
-
-COMMIT, FORK = "space-commit", "space-fork"
 
 
 def change(address: Address, *value: Any) -> dict[str, Any]:
@@ -33,21 +31,24 @@ def changed_paths(changes: list[dict[str, Any]]) -> list[str]:
     return sorted({*map(paths.show, shown)})
 
 
-def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
+def _fold(
+    db: sqlite3.Connection,
+    events: list[kinds.SpaceCommit | kinds.SpaceFork | kinds.Message | kinds.Ack | kinds.Forget],
+) -> None:
     def rows(query: str, *arguments: object) -> list[Any]:
         return db.execute(query, arguments).fetchall()
 
     for event in events:
-        if event.kind == COMMIT:
+        if event.kind == "space-commit":
             _commit(db, Tree(rows, event.data["space"]), event)
-        elif event.kind == FORK:
+        elif event.kind == "space-fork":
             _fork(db, rows, event)
         else:  # what was sent, or sent and then forgotten, is no longer owed
             done = event.supersedes if event.kind == "forget" else [event.id]
             db.executemany("DELETE FROM space_outbox WHERE id = ?", zip(done))
 
 
-def _commit(db: sqlite3.Connection, tree: Tree, event: Event) -> None:
+def _commit(db: sqlite3.Connection, tree: Tree, event: kinds.SpaceCommit) -> None:
     data, body = event.data, event.data["body"]
     if data["version"] <= tree.version:  # a second copy of the event
         return
@@ -75,7 +76,7 @@ def _commit(db: sqlite3.Connection, tree: Tree, event: Event) -> None:
     )
 
 
-def _fork(db: sqlite3.Connection, rows: Rows, event: Event) -> None:
+def _fork(db: sqlite3.Connection, rows: Rows, event: kinds.SpaceFork) -> None:
     parent = Tree(rows, event.data["parent"], event.data["version"])
     _log(db, parent, event, f"fork of {parent.space}", [], [])
     db.executemany(
@@ -87,7 +88,7 @@ def _fork(db: sqlite3.Connection, rows: Rows, event: Event) -> None:
 def _log(
     db: sqlite3.Connection,
     tree: Tree,
-    event: Event,
+    event: kinds.SpaceCommit | kinds.SpaceFork,
     action: str,
     changed: list[str],
     sent: list[str],
@@ -100,7 +101,7 @@ def _log(
 SPACES = Projection(
     "spaces",
     version=1,
-    kinds=[COMMIT, FORK, "message", "ack", "forget"],
+    kinds=["space-commit", "space-fork", "message", "ack", "forget"],
     tables={
         "space_nodes": """(space TEXT, version INT, parent TEXT, name TEXT, value TEXT,
                            PRIMARY KEY (space, parent, name, version)) WITHOUT ROWID""",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 from typing import Any
 
-from akashic_aurora.store.events import Event
+from akashic_aurora.store import kinds
 from akashic_aurora.store.index import Index, Projection
 
 # Mail that wants no answer is capped apart, so that a flood of it cannot push out the rest.
@@ -18,10 +18,10 @@ def entries(index: Index, space: str) -> list[dict[str, Any]]:
     return [dict(zip(FIELDS, row, strict=True)) for row in index.rows(query, space)]
 
 
-def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
+def _fold(db: sqlite3.Connection, events: list[kinds.Conversation]) -> None:
     for event in events:
-        fields = event.data | {"time": event.data["time"] or event.time}
-        if fields["kind"] == "summary":
+        fields = {**event.data, "time": event.data["time"] or event.time}
+        if event.data["kind"] == "summary":
             db.execute(
                 "DELETE FROM runner_conversation WHERE agent = :agent AND time <= :time", fields
             )

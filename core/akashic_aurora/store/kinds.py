@@ -87,6 +87,10 @@ Declared = (
     | JobState | Spending | Oriented | Watch | Outdated | Proposal | ProposalClosed | Judgement
     | Override | Setting | Fact | Tag | SpaceCommit | SpaceFork
 )  # fmt: skip
+# What the state of a session or subagent is folded from.
+OfActor = (
+    Outcome | Impression | Verdict | Batch | Bookmark | Context | Prompted | Sensed | Returned | End
+)
 
 
 class Ids(TypedDict, total=False):

@@ -9,7 +9,7 @@ from akashic_aurora.store.secrets import signs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Mapping
     from typing import Any
 
     from akashic_aurora.store.events import Event
@@ -31,7 +31,7 @@ def mask(text: str) -> str:
     return _mask(text, guess=True)
 
 
-def mask_fields(fields: dict[str, Any]) -> dict[str, Any]:
+def mask_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
     """An event's data with every string in it masked."""
     return {name: _mask_field(name, value) for name, value in fields.items()}
 

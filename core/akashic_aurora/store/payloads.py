@@ -150,7 +150,7 @@ class Verdict(Actor, Trial):
 
 class Sensed(Actor):
     told: list[str]
-    held: dict[str, Any]
+    held: dict[str, tuple[str, int]]
 
 
 class History(TypedDict):
@@ -195,7 +195,7 @@ class Renewal(Shared):
     agent: str
 
 
-class TaskChanges(TypedDict, total=False):
+class TaskChanges(Shared, total=False):
     title: str
     body: str
     status: str
@@ -212,7 +212,7 @@ class TaskChanges(TypedDict, total=False):
     origin: str
 
 
-class Task(Shared, TaskChanges):
+class Task(TaskChanges):
     id: str
     action: str
     text: str
@@ -245,11 +245,13 @@ class Ack(Shared):
 
 
 class Cursor(TypedDict):
+    """How far an agent has come in its mail. Each mark is a delivery's id and time."""
+
     agent: str
     generation: int
-    read: str
-    told: str
-    handed: list[str]
+    read: list[Any] | None
+    told: list[Any] | None
+    handed: list[list[Any]]
 
 
 class Receipt(Shared):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+from akashic_aurora.store import kinds
 from akashic_aurora.store.events import Event, compact_json, decode
 from akashic_aurora.store.index import TRANSACTION_BYTES
 from akashic_aurora.store.ledger import FileLedger
@@ -48,7 +49,7 @@ def lines_with(content: bytes, signs: Iterable[bytes]) -> Iterator[tuple[int, in
             yield (last := span)
 
 
-def events_with(content: bytes, signs: Iterable[bytes]) -> Iterator[Event]:
+def events_with(content: bytes, signs: Iterable[bytes]) -> Iterator[kinds.Declared]:
     """The events on those lines, the last first."""
     return filter(None, (decode(content[start:end]) for start, end in lines_with(content, signs)))
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import sqlite3
     from typing import Any
 
-    from akashic_aurora.store.events import Event
+    from akashic_aurora.store import kinds
     from akashic_aurora.store.store import Store
 
 Value = bool | float | str
@@ -162,7 +162,7 @@ class Settings:
             return {}
 
 
-def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
+def _fold(db: sqlite3.Connection, events: list[kinds.Setting]) -> None:
     db.executemany(
         """INSERT INTO settings VALUES (?, ?, ?, ?) ON CONFLICT (name) DO UPDATE
            SET value = excluded.value, time = excluded.time, event = excluded.event

@@ -18,7 +18,7 @@ from akashic_aurora.util.file_locks import VERB
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterator, Mapping, Sequence
     from typing import Any
 
     from akashic_aurora.store.backend import Backend
@@ -79,7 +79,7 @@ class Store:
         self.index.path = self.file("index.sqlite")
 
     def event(
-        self, kind: str, data: dict[str, Any], *, id: str = "", supersedes: Sequence[str] = ()
+        self, kind: str, data: Mapping[str, Any], *, id: str = "", supersedes: Sequence[str] = ()
     ) -> Event:
         """A new event, stamped and with its secrets masked, ready to append."""
         self.create()

@@ -12,8 +12,7 @@ from akashic_aurora.memory.episodes.state import MAX_OPEN, Call
 from akashic_aurora.memory.learning.remedies import MAX_STEPS
 from akashic_aurora.shell import steps
 from akashic_aurora.shell.steps import Step
-from akashic_aurora.store import actions
-from akashic_aurora.store.events import Event
+from akashic_aurora.store import actions, kinds
 from akashic_aurora.story import quoting
 from akashic_aurora.story.beats import EDITED, FAILED, FIXED, LISTED, RAN, SHIPPED, Beat
 from akashic_aurora.story.chapters import MAX_EVENTS, Chapter
@@ -46,22 +45,22 @@ _ROUTINE = {"git": "add branch fetch remote config", "gh": "api auth issue pr re
 _CHORES = frozenset("chmod cp kill ln mkdir mktemp mv open pkill rm rmdir touch xargs".split())
 
 
-def tell(chapter: Chapter, event: Event) -> None:
+def tell(chapter: Chapter, event: kinds.Outcome) -> None:
     """Add what an outcome is worth to a chapter. Looking around is worth nothing, failed or not."""
-    status, call_id = field(event, "status"), field(event, "call") or event.id
+    status, call_id = field(event.data.get("status")), field(event.data.get("call")) or event.id
     if status == actions.CANCELLED or event.data.get("pending") or call_id in chapter.recent:
         return
     chapter.recent = [*chapter.recent[1 - REMEMBERED_CALLS :], call_id]
     chapter.calls += 1
-    if not (command := field(event, "command")):
-        if field(event, "tool") == actions.EDIT and status == actions.OK:
-            _edited(chapter, event, [field(event, "path")])
+    if not (command := field(event.data.get("command"))):
+        if field(event.data.get("tool")) == actions.EDIT and status == actions.OK:
+            _edited(chapter, event, [field(event.data.get("path"))])
         return
     work = [step for step in steps.essential(_head(command)) if _is_work(step)]
     if status == actions.FAILED:
         _failed(chapter, event, command)
     elif status == actions.OK:
-        if not field(event, "folder"):
+        if not field(event.data.get("folder")):
             _edited(chapter, event, [path for step in work for path in _written(step, command)])
         work = [step for step in work if not step.edits]
         _passed(chapter, event, command, work)
@@ -73,7 +72,7 @@ def tell(chapter: Chapter, event: Event) -> None:
             _did(chapter, event, command, step)
 
 
-def _edited(chapter: Chapter, event: Event, paths: list[str]) -> None:
+def _edited(chapter: Chapter, event: kinds.Outcome, paths: list[str]) -> None:
     inside = [path for path in paths if path and not path.startswith(("/", "~", "..", "$"))]
     if not inside:
         return
@@ -87,8 +86,8 @@ def _edited(chapter: Chapter, event: Event, paths: list[str]) -> None:
         beat.files = [*dict.fromkeys([*beat.files, *inside])]
 
 
-def _failed(chapter: Chapter, event: Event, command: str) -> None:
-    error = field(event, "error")
+def _failed(chapter: Chapter, event: kinds.Outcome, command: str) -> None:
+    error = field(event.data.get("error"))
     step = steps.blamed(_head(command), error)
     if not (step and _is_work(step)) or _is_routine(step):
         return
@@ -112,7 +111,7 @@ def _failed(chapter: Chapter, event: Event, command: str) -> None:
     chapter.troubles = [*chapter.troubles[1 - MAX_OPEN :], trouble | latest]
 
 
-def _passed(chapter: Chapter, event: Event, command: str, work: list[Step]) -> None:
+def _passed(chapter: Chapter, event: kinds.Outcome, command: str, work: list[Step]) -> None:
     call = Call("", actions.SHELL, command, "", event.wall)
     for trouble in [*chapter.troubles]:
         beat, failure = chapter.beats[trouble["beat"]], _latest(trouble)
@@ -127,7 +126,7 @@ def _passed(chapter: Chapter, event: Event, command: str, work: list[Step]) -> N
             _followed(beat, trouble["checks"], event, command, step)
 
 
-def _followed(beat: Beat, checked: str, event: Event, command: str, step: Step) -> None:
+def _followed(beat: Beat, checked: str, event: kinds.Outcome, command: str, step: Step) -> None:
     """A success while a failure stands may be a wider check, or a step towards its fix."""
     if checks := _checks(step.program, *step.args[:2]):
         if checked and checks in (checked, "all") and not beat.passed:
@@ -140,7 +139,7 @@ def _followed(beat: Beat, checked: str, event: Event, command: str, step: Step) 
             beat.events.append(event.id)
 
 
-def _retried(chapter: Chapter, event: Event, command: str) -> None:
+def _retried(chapter: Chapter, event: kinds.Outcome, command: str) -> None:
     call = Call("", actions.SHELL, command, "", event.wall)
     for trouble in chapter.troubles:
         beat = chapter.beats[trouble["beat"]]
@@ -157,17 +156,17 @@ def _variant(command: str, work: list[Step], failure: Call, failed_as: str) -> s
     return "" if shown == failed_as else shown
 
 
-def _did(chapter: Chapter, event: Event, command: str, step: Step) -> None:
+def _did(chapter: Chapter, event: kinds.Outcome, command: str, step: Step) -> None:
     if not (shipment := _shipment(step)):
         _ran(chapter, event, command, step)
         return
     subject = quoting.subject(step, command) if shipment[-1] in ("commit", "create") else ""
-    is_sure = field(event, "status") == actions.OK
+    is_sure = field(event.data.get("status")) == actions.OK
     lead = _SHIPMENTS[shipment] if is_sure else f"Ran `{quoting.name(step, command) or 'git'}`"
     chapter.add(SHIPPED, event, lead=lead, quote=subject)
 
 
-def _ran(chapter: Chapter, event: Event, command: str, step: Step) -> None:
+def _ran(chapter: Chapter, event: kinds.Outcome, command: str, step: Step) -> None:
     beat = chapter.running(RAN)
     named = beat.commands if beat else []
     checks = _checks(step.program, *step.args[:2])

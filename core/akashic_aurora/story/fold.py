@@ -7,10 +7,13 @@ from __future__ import annotations
 
 import hashlib
 from sqlite3 import Connection
+from typing import Any, Literal
 
 from akashic_aurora.coordination.identity import derived_name
+from akashic_aurora.store import kinds
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.index import Projection
+from akashic_aurora.store.kind_policy import kinds_where
 from akashic_aurora.story import call_beats, event_beats
 from akashic_aurora.story.beats import WORK
 from akashic_aurora.story.chapters import MAX_BEATS, PAUSE, Chapter
@@ -22,7 +25,7 @@ from akashic_aurora.util.ids import short_id
 OPEN_CHAPTERS = "SELECT state FROM chapters WHERE open ORDER BY start, id"
 LIVE_THREADS = f"SELECT id, thread FROM tracks ORDER BY rowid DESC LIMIT {LIVE_TRACKS}"
 # These may come long after the work that they are about, and start no chapter.
-_AFTERWORDS = ("verdict", "sighting")
+_AFTERWORDS: tuple[kinds.Kind, ...] = ("verdict", "sighting")
 _LAST_TIME = 1000 * 365 * DAY
 
 
@@ -32,20 +35,22 @@ class _Scribe:
         self._open = [Chapter.load(state) for (state,) in db.execute(OPEN_CHAPTERS)]
         self._loom = Loom(db.execute(LIVE_THREADS))
 
-    def take(self, event: Event) -> None:
+    def take(self, event: kinds.Declared) -> None:
         for paused in [each for each in self._open if event.wall - each.end > PAUSE]:
             self._close(paused)
-        session = field(event, "session")
+        session = field(_who(event, "session"))
         chapter = next((each for each in self._open if each.session == session != ""), None)
         if event.kind == "outcome":
             call_beats.tell(self._carry_on(chapter, event), event)
         elif event.kind == "end":
-            if chapter and not field(event, "subagent"):
+            if chapter and not field(_who(event, "subagent")):
                 self._close(chapter)
         elif event.kind == "presence":
-            self._db.execute("REPLACE INTO voices VALUES (?, ?)", (session, said(event, "agent")))
+            self._db.execute(
+                "REPLACE INTO voices VALUES (?, ?)", (session, said(_who(event, "agent")))
+            )
             if chapter:
-                chapter.agent = said(event, "agent")
+                chapter.agent = said(_who(event, "agent"))
         elif self._db.execute("INSERT OR IGNORE INTO told VALUES (?)", [event.id]).rowcount:
             self._deal(chapter, event)
 
@@ -53,8 +58,8 @@ class _Scribe:
         for chapter in self._open:
             self._save(chapter, is_open=True)
 
-    def _deal(self, chapter: Chapter | None, event: Event) -> None:
-        facts = event_beats.TELLERS[event.kind](event)
+    def _deal(self, chapter: Chapter | None, event: kinds.Declared) -> None:
+        facts = event_beats.facts_of(event)
         if event.kind == "task":
             self._note_task(event)
         if not facts:
@@ -63,7 +68,9 @@ class _Scribe:
             latest = "SELECT state FROM chapters WHERE session = ? ORDER BY start DESC, id LIMIT 1"
             if chapter:
                 chapter.add(event=event, **facts)
-            elif row := self._db.execute(latest, [field(event, "session") or None]).fetchone():
+            elif row := self._db.execute(
+                latest, [field(_who(event, "session")) or None]
+            ).fetchone():
                 ended = Chapter.load(row[0])
                 beat = ended.add(event=event, **facts)
                 beat.time = beat.last = ended.end
@@ -75,28 +82,28 @@ class _Scribe:
         elif not any(b.kind == "lock" and b.lead == facts["lead"] for b in chapter.beats[-20:]):
             chapter.add(event=event, **facts)
 
-    def _note_task(self, event: Event) -> None:
-        db, task = self._db, field(event, "id")
+    def _note_task(self, event: kinds.Task) -> None:
+        db, task = self._db, field(event.data.get("id"))
         db.execute("INSERT OR IGNORE INTO jobs VALUES (?, '', '', '', 0)", [task])
-        if title := said(event, "title"):
+        if title := said(event.data.get("title")):
             db.execute("UPDATE jobs SET title = ?, event = ? WHERE id = ?", (title, event.id, task))
-        if owner := said(event, "owner"):
+        if owner := said(event.data.get("owner")):
             db.execute("UPDATE jobs SET owner = ? WHERE id = ?", (owner, task))
-        if status := field(event, "status"):
+        if status := field(event.data.get("status")):
             since = event.wall if status == "claimed" else 0
             query = "UPDATE jobs SET since = ? WHERE id = ? RETURNING owner"
             [(owner,)] = db.execute(query, (since, task))
             for chapter in self._open:
-                if since and chapter.agent == owner and field(event, "action") != "claim":
+                if since and chapter.agent == owner and field(event.data.get("action")) != "claim":
                     chapter.task = chapter.task or task  # it was sent back, or handed over
                 elif chapter.task == task and not (since and chapter.agent == owner):
                     chapter.task = ""
 
-    def _tell_task(self, chapter: Chapter, event: Event, facts: dict[str, str]) -> None:
+    def _tell_task(self, chapter: Chapter, event: kinds.Task, facts: dict[str, str]) -> None:
         task = facts["task"]
         query = "SELECT title, event FROM jobs WHERE id = ?"
         title, titled_by = self._db.execute(query, [task]).fetchone()
-        if field(event, "action") == "claim":
+        if field(event.data.get("action")) == "claim":
             if chapter.task == task and chapter.beats:
                 return  # a renewal
             if chapter.beats and (chapter.task_title or chapter.files):
@@ -109,9 +116,9 @@ class _Scribe:
 
     def _carry_on(self, chapter: Chapter | None, event: Event) -> Chapter:
         """The chapter that an event belongs in. Mail and lessons name an agent, but no session."""
-        session = field(event, "session")
+        session = field(_who(event, "session"))
         if not chapter:
-            agent = said(event, "agent") or said(event, "author") or self._name(session)
+            agent = said(_who(event, "agent")) or said(_who(event, "author")) or self._name(session)
             own = [e for e in self._open if e.agent == agent and not (session and e.session)]
             chapter = max(own, key=lambda e: e.end) if own else self._begin(event, agent, session)
             chapter.session = chapter.session or session
@@ -161,6 +168,11 @@ class _Scribe:
         )
 
 
+def _who(event: Event, name: Literal["session", "subagent", "agent", "author"]) -> Any:
+    """A field that most kinds have."""
+    return event.data.get(name)
+
+
 def _fold(db: Connection, events: list[Event]) -> None:
     scribe = _Scribe(db)
     for event in events:
@@ -172,7 +184,7 @@ def _fold(db: Connection, events: list[Event]) -> None:
 NARRATIVE = Projection(
     "narrative",
     version=2,
-    kinds=["outcome", "end", "presence", *event_beats.TELLERS],
+    kinds=kinds_where(lambda policy: policy.story),
     tables={
         "chapters": """(id TEXT PRIMARY KEY, session TEXT, start INT, end INT, open INT,
                         track TEXT, beats INT, work INT, state TEXT)""",

@@ -8,7 +8,6 @@ from akashic_aurora.memory.analysis.error_lines import content_lines, is_complai
 from akashic_aurora.memory.analysis.faithfulness import unsupported
 from akashic_aurora.memory.analysis.symptoms import chief, symptoms
 from akashic_aurora.shell.steps import INTERPRETERS, Step
-from akashic_aurora.store.events import Event
 from akashic_aurora.util.text import CUT, clean, gist
 
 COMMAND_CHARS = 64
@@ -18,9 +17,8 @@ _BARE_STATUS = r"(?i)(error: )?exit code \d+"
 _LONG_PATH = r"(?<![\w:/.])/(?:[\w.@+~-]+/){3,}"
 
 
-def field(event: Event, name: str) -> str:
+def field(value: str | None) -> str:
     """A text field, or "" if it is missing or mangled."""
-    value = event.data.get(name)
     return clean(value) if isinstance(value, str) else ""
 
 
@@ -31,8 +29,8 @@ def faithful(text: str, source: str, limit: int = QUOTE_CHARS) -> str:
     return "" if unsupported(f"+ {quoted}", [source]) else quoted.replace("`", "'")
 
 
-def said(event: Event, name: str) -> str:
-    return faithful(text := field(event, name), text)
+def said(value: str | None) -> str:
+    return faithful(text := field(value), text)
 
 
 def command(step: Step, source: str) -> str:

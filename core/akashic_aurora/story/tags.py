@@ -10,13 +10,13 @@ from collections.abc import Callable
 from sqlite3 import Connection
 
 from akashic_aurora.memory.curation.forget import ERASED
+from akashic_aurora.store import kinds, payloads
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.index import Index, Projection
 from akashic_aurora.store.store import Store
 from akashic_aurora.story.quoting import field
 from akashic_aurora.util.text import clean
 
-KIND = "tag"
 _LIVE = "SELECT target, name, event FROM taggings WHERE event NOT IN untaggings"
 
 
@@ -30,7 +30,7 @@ def by_target(index: Index, today: Callable[[str], str]) -> dict[str, list[str]]
 
 def addition(store: Store, target: str, name: str, agent: str) -> Event:
     """Also of a tag that is there, which then outlasts a removal that has yet to arrive."""
-    return store.event(KIND, {"target": target, "tags": [name], "agent": agent})
+    return store.event("tag", {"target": target, "tags": [name], "agent": agent})
 
 
 def removals(
@@ -38,14 +38,14 @@ def removals(
 ) -> list[Event]:
     """The event that takes a tag away, if it is there. It holds ids, and never the tag's text."""
     seen = [id for on, _, id in index.rows(f"{_LIVE} AND name = ?", name) if today(on) == target]
-    data = {"target": target, "tags": [], "agent": agent}
-    return [store.event(KIND, data, supersedes=seen)] if seen else []
+    data: payloads.Tag = {"target": target, "tags": [], "agent": agent}
+    return [store.event("tag", data, supersedes=seen)] if seen else []
 
 
-def _fold(db: Connection, events: list[Event]) -> None:
+def _fold(db: Connection, events: list[kinds.Tag]) -> None:
     for event in events:
         names = (clean(name) for name in event.data["tags"] if ERASED not in name)
-        added = [(event.id, field(event, "target"), name) for name in names]
+        added = [(event.id, field(event.data.get("target")), name) for name in names]
         db.executemany("INSERT OR IGNORE INTO taggings VALUES (?, ?, ?)", added)
         db.executemany("INSERT OR IGNORE INTO untaggings VALUES (?)", zip(event.supersedes))
 
@@ -53,7 +53,7 @@ def _fold(db: Connection, events: list[Event]) -> None:
 TAGS = Projection(
     "tags",
     version=1,
-    kinds=[KIND],
+    kinds=["tag"],
     tables={
         "taggings": "(event TEXT, target TEXT, name TEXT, PRIMARY KEY (event, target, name))",
         "untaggings": "(event TEXT PRIMARY KEY) WITHOUT ROWID",

@@ -7,7 +7,6 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 
 from akashic_aurora.coordination.callers import person
-from akashic_aurora.coordination.identity import ACTIVITY
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.store import Store
 from akashic_aurora.team.comparison import Comparison, local_pages
@@ -146,7 +145,7 @@ class Replica:
         for written, position in local_pages(self.store, progress.pushed, origin):
             if leaving := [*filter(None, map(self.policy.outgoing, written))]:
                 done.pushed += self.remote.send(leaving, holder=origin, epoch=progress.pulled.epoch)
-            active = (str(each.data.get("agent")) for each in written if each.kind == ACTIVITY)
+            active = (str(each.data.get("agent")) for each in written if each.kind == "activity")
             progress.pushed, progress.active = position, [*{*progress.active, *active}]
 
     def _pull(

@@ -16,6 +16,7 @@ from akashic_aurora.gates.charter import STOCK_RULES, Charter, ProjectCommitment
 from akashic_aurora.gates.judgement import ACCEPT, GATES, INPUT, MODIFY, Judgement
 from akashic_aurora.gates.precheck import CHARTER
 from akashic_aurora.harnesses import tools
+from akashic_aurora.store import payloads
 from akashic_aurora.store.actions import EDIT
 from akashic_aurora.store.masking import mask_fields
 from akashic_aurora.util import clock
@@ -168,9 +169,14 @@ def override(
     if undo and not audit.permission(store.index, entry["digest"]):
         raise AuroraError(f"no override of {entry['id']} is in force: see `aurora gate log`")
     lasting = "undone" if undo else "always" if always or entry["gate"] != "tool" else "once"
-    why = {"agent": context.agent(agent), "reason": arguments.text(reason, "--reason", 500)}
-    what = {"verdict": entry["id"], "digest": entry["digest"], "lasting": lasting}
-    store.commit(store.event("override", what | why))
+    override: payloads.Override = {
+        "verdict": entry["id"],
+        "digest": entry["digest"],
+        "lasting": lasting,
+        "agent": context.agent(agent),
+        "reason": arguments.text(reason, "--reason", 500),
+    }
+    store.commit(store.event("override", override))
     recording.watch(store, entry["session"])
     return Overridden(entry["id"], lasting)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Annotated
 
+from akashic_aurora.store import payloads
 from akashic_aurora.util.errors import UsageError
 from akashic_aurora.verbs.base.context import Agent, Context, Result
 from akashic_aurora.verbs.base.lesson_writing import LessonId
@@ -34,6 +35,6 @@ def recall_feedback(
         raise UsageError("give exactly one of --useful and --noise")
     store = context.store
     lesson = find(store, id).lesson
-    vote = {"lesson": lesson.id, "useful": useful, "agent": context.agent(agent)}
+    vote: payloads.Vote = {"lesson": lesson.id, "useful": useful, "agent": context.agent(agent)}
     store.commit(store.event("vote", vote))
     return Voted(lesson.id, lesson.record.useful + useful, lesson.record.noise + noise)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.store import payloads
 from akashic_aurora.store.actions import admit
 from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.verbs.base.context import Agent, Context, Result
@@ -38,6 +39,10 @@ def retire(
         )
     protect_guard(context, entry)
     if entry.active:
-        data = {"id": entry.lesson.id, "reason": admit(reason, 1000), "agent": context.agent(agent)}
+        data: payloads.Retire = {
+            "id": entry.lesson.id,
+            "reason": admit(reason, 1000),
+            "agent": context.agent(agent),
+        }
         store.commit(store.event("retire", data, supersedes=[entry.event]))
     return Retired(entry.lesson.id)

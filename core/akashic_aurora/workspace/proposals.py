@@ -13,6 +13,7 @@ from akashic_aurora.util.text import clean
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from akashic_aurora.store import payloads
     from akashic_aurora.store.store import Store
     from akashic_aurora.workspace.pages import Tree
 
@@ -46,7 +47,7 @@ def propose(store: Store, tree: Tree, name: str, after: str, agent: str) -> str:
         for each in waiting(store):
             if (each.path, each.old, each.new) == (name, old, new):
                 return each.id
-        change = {"path": name, "body": old, "text": new, "agent": agent}
+        change: payloads.Proposal = {"path": name, "body": old, "text": new, "agent": agent}
         store.commit(event := store.event("proposal", change, id=short_id("p")))
     return event.id
 

@@ -8,35 +8,46 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-    from akashic_aurora.store.events import Event
+    from akashic_aurora.store import kinds
 
 ACTOR = "session = ? AND subagent = ?"
 
 
-def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
+def _fold(
+    db: sqlite3.Connection,
+    events: list[
+        kinds.Context
+        | kinds.Oriented
+        | kinds.Watch
+        | kinds.Outdated
+        | kinds.Proposal
+        | kinds.ProposalClosed
+    ],
+) -> None:
     for event in events:
-        data = event.data
-        actor = data.get("session"), data.get("subagent", "")
+        actor = event.data.get("session"), event.data.get("subagent", "")
         if event.kind == "context":
             db.execute(f"DELETE FROM oriented WHERE {ACTOR}", actor)
         elif event.kind == "oriented":
-            told = [(*actor, topic) for topic in data["paths"]]
+            told = [(*actor, topic) for topic in event.data["paths"]]
             db.executemany("REPLACE INTO oriented VALUES (?, ?, ?)", told)
-        elif event.kind == "watch" and data["digest"] is None:
-            db.execute(f"DELETE FROM watched WHERE {ACTOR} AND path = ?", (*actor, data["path"]))
+        elif event.kind == "watch" and event.data["digest"] is None:
+            db.execute(
+                f"DELETE FROM watched WHERE {ACTOR} AND path = ?", (*actor, event.data["path"])
+            )
         elif event.kind == "watch":
-            watch = *actor, data["path"], data["digest"]
+            watch = *actor, event.data["path"], event.data["digest"]
             db.execute("INSERT OR IGNORE INTO watched VALUES (?, ?, ?, ?)", watch)
         elif event.kind == "outdated":
-            mark = data["path"], data["source"], data["written"]
+            mark = event.data["path"], event.data["source"], event.data["written"]
             db.execute("REPLACE INTO outdated VALUES (?, ?, ?)", mark)
         elif event.kind == "proposal":
-            change = data["path"], data["body"], data["text"], data["agent"]
+            change = event.data["path"], event.data["body"], event.data["text"], event.data["agent"]
             db.execute(
                 "REPLACE INTO proposals VALUES (?, ?, ?, ?, ?, ?)", (event.id, *change, event.time)
             )
         elif event.kind == "proposal-closed":
-            db.execute("DELETE FROM proposals WHERE id = ?", [data["proposal"]])
+            db.execute("DELETE FROM proposals WHERE id = ?", [event.data["proposal"]])
 
 
 WORKSPACE = Projection(

@@ -55,7 +55,17 @@ class Conversation:
     def save(self, *entries: Entry, along_with: Sequence[Event] = ()) -> None:
         """In one write. A summary with a `time` takes the place of all entries up to then."""
         events = [
-            self._store.event("conversation", vars(entry) | {"agent": self._agent})
+            self._store.event(
+                "conversation",
+                {
+                    "kind": entry.kind,
+                    "subject": entry.subject,
+                    "speaker": entry.speaker,
+                    "text": entry.text,
+                    "time": entry.time,
+                    "agent": self._agent,
+                },
+            )
             for entry in entries
         ]
         self._store.commit(*along_with, *events)

@@ -6,6 +6,7 @@ import sqlite3
 from typing import Literal
 
 from akashic_aurora.coordination.bus import Message
+from akashic_aurora.store import kinds, payloads
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.index import Projection
 from akashic_aurora.store.store import Store
@@ -24,13 +25,24 @@ class Journal:
         self._agent = agent
 
     def mark(self, subject: str, state: State, hops: int = 0) -> Event:
-        data = {"agent": self._agent, "subject": subject, "state": state, "hops": hops}
+        data: payloads.Cycle = {
+            "agent": self._agent,
+            "subject": subject,
+            "state": state,
+            "hops": hops,
+        }
         return self._store.event("cycle", data)
 
     def spend(self, subject: str, model: str, tokens: int) -> None:
         """After each step, since a kill would lose a total that waited for the cycle's end."""
-        about = {"agent": self._agent, "source": SOURCE, "subject": subject, "model": model}
-        self._store.commit(self._store.event("usage", about | {"tokens": tokens}))
+        usage: payloads.Usage = {
+            "agent": self._agent,
+            "source": SOURCE,
+            "subject": subject,
+            "model": model,
+            "tokens": tokens,
+        }
+        self._store.commit(self._store.event("usage", usage))
 
     def spent(self, subject: str) -> tuple[int, int]:
         """The steps and tokens of the current cycle."""
@@ -71,13 +83,13 @@ class Journal:
         return self._store.index.rows(query, self._agent, *arguments)
 
 
-def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
+def _fold(db: sqlite3.Connection, events: list[kinds.Cycle | kinds.Usage]) -> None:
     for event in events:
-        fields = event.data | {"id": event.id, "time": event.wall}
+        fields = {**event.data, "id": event.id, "time": event.wall}
         if event.kind == "cycle":
             row = "runner_cycles VALUES (:id, :agent, :subject, :time, :state, :hops)"
             db.execute(f"INSERT OR IGNORE INTO {row}", fields)
-        elif fields.get("source") == SOURCE:
+        elif event.data.get("source") == SOURCE:
             row = "runner_usage VALUES (:id, :agent, :subject, :time, :tokens)"
             db.execute(f"INSERT OR IGNORE INTO {row}", {"subject": ""} | fields)
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from akashic_aurora.memory.lessons import catalog
-from akashic_aurora.memory.lessons.tombstones import VERSIONS
 from akashic_aurora.memory.recall import semantic
-from akashic_aurora.store import faults
+from akashic_aurora.store import faults, payloads
 from akashic_aurora.store.events import Event, map_text
 from akashic_aurora.store.index import Index
+from akashic_aurora.store.kind_policy import LABELS, PROSE, policy_of
 from akashic_aurora.store.store import Store
 from akashic_aurora.util import files
 from akashic_aurora.util.errors import AuroraError
@@ -22,13 +22,7 @@ ERASED = "[forgotten]"
 MIN_TEXT = 6
 # Named here, below the layer that writes it, so that no erasure can miss it.
 STORY_INDEX = "story.sqlite"
-# Fields that hold free text. All others tie events together, and must survive an erasure.
-PROSE = (
-    "name trigger tried result fix command error path folder change reason text title body".split()
-)
-LABELS = ("paths", "tags", "task", "author", "source", "anchors", "failures", "scope")
 LOGS = (f"{faults.LOG}*", "autopilot/logs/*")
-LESSON_EVENTS = ("lesson", "sighting")
 
 
 @dataclass
@@ -52,10 +46,10 @@ def erase(store: Store, target: str, texts: Sequence[str], agent: str) -> Erasur
                 return Erasure(0, [])
             raise AuroraError(f"nothing has the id {target}: find it with `aurora recall QUERY`")
         # The tombstone goes first, so that a forget that is killed can be run again.
-        tombstone = {"id": target, "texts": len(texts), "agent": agent}
+        tombstone: payloads.Forget = {"id": target, "texts": len(texts), "agent": agent}
         store.commit(
             store.event("forget", tombstone, supersedes=[each.id for each in doomed]),
-            *(store.event("forget", tombstone | {"id": each}) for each in targets - {target}),
+            *(store.event("forget", {**tombstone, "id": each}) for each in targets - {target}),
         )
     echoes = set(_echoes(doomed))
     everywhere, in_observations = _pattern(texts), _pattern([*texts, *echoes])
@@ -64,9 +58,10 @@ def erase(store: Store, target: str, texts: Sequence[str], agent: str) -> Erasur
     def change(event: Event) -> Event | None:
         if event.id in dropped:
             return None
-        if event.kind == "setting":
+        policy = policy_of(event.kind)
+        if policy.verbatim:
             return event
-        return _scrubbed(event, everywhere if event.kind in LESSON_EVENTS else in_observations)
+        return _scrubbed(event, everywhere if policy.lesson else in_observations)
 
     changed = store.backend.rewrite(change)
     drop_derived(store)
@@ -111,7 +106,7 @@ def _with_merges(store: Store, target: str) -> set[str]:
 
 
 def _is_among(event: Event, targets: set[str]) -> bool:
-    if event.kind in VERSIONS:
+    if policy_of(event.kind).versioned:
         return event.data.get("id") in targets
     return event.id in targets and event.kind != "forget"
 

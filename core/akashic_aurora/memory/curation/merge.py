@@ -11,6 +11,7 @@ from akashic_aurora.memory.curation.topics import Profile
 from akashic_aurora.memory.lessons import authoring, catalog
 from akashic_aurora.memory.lessons.lesson import Lesson, Record
 from akashic_aurora.memory.lessons.risky_fixes import risk
+from akashic_aurora.store import payloads
 from akashic_aurora.store.store import Store
 from akashic_aurora.util.errors import AuroraError
 
@@ -59,7 +60,7 @@ def reword(plan: Plan, coverage: Coverage, ask: Callable[[str], str], model: str
     assert plan.merged
     if not (fix := merge_text.tidied(ask(merge_text.request(plan.members)))):
         return "it gave no usable answer"
-    fields = plan.merged.fields | {"fix": fix, "source": f"curate, worded by the model {model}"}
+    fields = {**plan.merged.fields, "fix": fix, "source": f"curate, worded by the model {model}"}
     merged = Lesson(fields, record=plan.merged.record)
     if objection := merge_text.objection(merged, plan.members):
         return objection
@@ -93,7 +94,12 @@ def undo(store: Store, entry: catalog.Entry, agent: str) -> None:
         raise AuroraError(f"{lesson.id} was merged into {into}: run `aurora curate --undo {into}`")
     if not lesson.merges:
         raise AuroraError(f"{lesson.id} is not a merged lesson: `aurora retire` ends any other")
-    data = {"id": lesson.id, "reason": "the merge was undone", "undo": True, "agent": agent}
+    data: payloads.Retire = {
+        "id": lesson.id,
+        "reason": "the merge was undone",
+        "undo": True,
+        "agent": agent,
+    }
     store.commit(store.event("retire", data, supersedes=[entry.event]))
 
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import sqlite3
 
     from akashic_aurora.memory.lessons.lesson import Lesson
-    from akashic_aurora.store.events import Event
+    from akashic_aurora.store import kinds
     from akashic_aurora.store.index import Index
 
 SHOWN = "shown"
@@ -61,7 +61,10 @@ def sessions(index: Index) -> list[str]:
     return [session for (session,) in index.rows("SELECT session FROM sessions ORDER BY number")]
 
 
-def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
+def _fold(
+    db: sqlite3.Connection,
+    events: list[kinds.Context | kinds.Outcome | kinds.Impression | kinds.End],
+) -> None:
     db.executemany(
         "INSERT OR IGNORE INTO sessions (session) VALUES (?)",
         [(session,) for session in dict.fromkeys(event.data["session"] for event in events)],

@@ -12,10 +12,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-    from akashic_aurora.store.events import Event
+    from akashic_aurora.store import kinds
 
 
-def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
+def _fold(
+    db: sqlite3.Connection, events: list[kinds.Impression | kinds.Verdict | kinds.Lesson]
+) -> None:
     if randomised := [e for e in events if e.data.get("holdout") or e.data.get("revised")]:
         from akashic_aurora.memory.effect.trials_fold import fold
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Iterable
 
-    from akashic_aurora.store.events import Event
+    from akashic_aurora.store import kinds
 
 # The id under which all lessons' exposures are tallied together.
 POOL = ""
@@ -43,11 +43,17 @@ class Evidence:
         return self.ended_well.estimate or 0, trust(self.ended_well.variance), prevented
 
 
-def fold(db: sqlite3.Connection, events: list[Event]) -> None:
+def fold(
+    db: sqlite3.Connection, events: list[kinds.Impression | kinds.Verdict | kinds.Lesson]
+) -> None:
     folder = _Folder(db)
-    folds = {"impression": folder.impression, "verdict": folder.verdict, "lesson": folder.revision}
     for event in events:
-        folds[event.kind](event)
+        if event.kind == "impression":
+            folder.impression(event)
+        elif event.kind == "verdict":
+            folder.verdict(event)
+        else:
+            folder.revision(event)
     folder.flush()
 
 
@@ -59,7 +65,7 @@ class _Folder:
         self._costs: list[tuple[str, str, int]] = []
         self._revisions: dict[str, int] = {}
 
-    def impression(self, event: Event) -> None:
+    def impression(self, event: kinds.Impression) -> None:
         data = event.data
         if data["eligible"] and data["arm"] != WITHHELD:
             self._costs.append((data["session"], event.id, data["chars"]))
@@ -67,7 +73,7 @@ class _Folder:
         for lesson in data["eligible"]:
             self._expose(event, lesson, NO_FAILURE, ahead=lesson not in at_failure)
 
-    def verdict(self, event: Event) -> None:
+    def verdict(self, event: kinds.Verdict) -> None:
         data = event.data
         if data["first_due"] == "failure":
             arm = data["arm"] == WITHHELD, data["holdout"]
@@ -79,15 +85,16 @@ class _Folder:
         for lesson in data["eligible"]:
             self._expose(event, lesson, FIXED if data["recovered"] else UNFIXED, ahead=False)
 
-    def revision(self, event: Event) -> None:
+    def revision(self, event: kinds.Lesson) -> None:
         lesson, before = event.data["id"], self._revised(event.data["id"])
         if event.time > before:
             self._revisions[lesson] = event.time
             self._db.execute("REPLACE INTO revisions VALUES (?, ?)", (lesson, event.time))
             query = """SELECT withheld, holdout, fate FROM exposures
                        WHERE lesson = ? AND time BETWEEN ? AND ?"""
-            for row in self._db.execute(query, (lesson, before + 1, event.time)):
-                self._changes[lesson, *row] -= 1
+            rows = self._db.execute(query, (lesson, before + 1, event.time))
+            for withheld, holdout, fate in rows:
+                self._changes[lesson, withheld, holdout, fate] -= 1
 
     def flush(self) -> None:
         db = self._db
@@ -109,7 +116,9 @@ class _Folder:
             self._revisions[lesson] = self._db.execute(query, [lesson]).fetchone()[0] or 0
         return self._revisions[lesson]
 
-    def _expose(self, event: Event, lesson: str, fate: int, *, ahead: bool) -> None:
+    def _expose(
+        self, event: kinds.Impression | kinds.Verdict, lesson: str, fate: int, *, ahead: bool
+    ) -> None:
         """The earliest event says how a lesson came up, and the worst fate is what counts."""
         key, row = (event.data["session"], lesson), "INTO exposures VALUES (?, ?, ?, ?, ?, ?, ?)"
         start = (int(event.data["arm"] == WITHHELD), event.data["holdout"], event.time, ahead)

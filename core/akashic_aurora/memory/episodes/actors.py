@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-    from akashic_aurora.store.events import Event
+    from akashic_aurora.store import kinds
     from akashic_aurora.store.index import Index
 
 _ONE = "SELECT state FROM actors WHERE session = ? AND subagent = ?"
@@ -59,7 +59,7 @@ def _first(rows: list[tuple[str]], session: str, subagent: str) -> Actor:
     return Actor.load(json.loads(rows[0][0])) if rows else Actor(session, subagent)
 
 
-def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
+def _fold(db: sqlite3.Connection, events: list[kinds.OfActor]) -> None:
     touched: dict[tuple[str, str], Actor] = {}
     for event in events:
         if "via" in event.data:  # a teammate's actors are kept by the store that their hooks reach
@@ -87,7 +87,18 @@ def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
 ACTORS = Projection(
     "actors",
     version=4,
-    kinds="outcome impression batch bookmark context prompted sensed returned end verdict".split(),
+    kinds=[
+        "outcome",
+        "impression",
+        "batch",
+        "bookmark",
+        "context",
+        "prompted",
+        "sensed",
+        "returned",
+        "end",
+        "verdict",
+    ],
     tables={
         "actors": """(session TEXT, subagent TEXT, time INT, episodes INT, state TEXT,
                       PRIMARY KEY (session, subagent))"""

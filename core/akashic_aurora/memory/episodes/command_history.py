@@ -19,10 +19,9 @@ from akashic_aurora.store.index import Projection
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-    from typing import Any
 
     from akashic_aurora.shell.steps import Step
-    from akashic_aurora.store.events import Event
+    from akashic_aurora.store import kinds, payloads
     from akashic_aurora.store.index import Index
 
 MAX_STEPS = 12
@@ -36,7 +35,7 @@ class History:
         self.failures: dict[tuple[int, int], tuple[int, str]] = {}
         self.successes: dict[int, int] = {}
 
-    def add(self, outcome: dict[str, Any], time: int) -> None:
+    def add(self, outcome: payloads.Result, time: int) -> None:
         command, status = outcome.get("command"), outcome["status"]
         folder = outcome.get("folder", "")
         if command and status == FAILED:
@@ -45,7 +44,7 @@ class History:
         elif command and (status == OK or (status == UNKNOWN and hides_status(command))):
             self.successes.update(dict.fromkeys(shapes(command, folder), time))
 
-    def dump(self) -> dict[str, Any]:
+    def dump(self) -> payloads.History:
         return {
             "failures": [[*key, *value] for key, value in self.failures.items()],
             "successes": [*self.successes.items()],
@@ -126,7 +125,7 @@ def _digest(text: str) -> int:
     return zlib.crc32(data) << 20 | zlib.adler32(data) % (1 << 20)
 
 
-def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
+def _fold(db: sqlite3.Connection, events: list[kinds.Outcome | kinds.Transcript]) -> None:
     live: dict[str, History] = {}
     for event in events:
         if event.kind == "outcome":
@@ -137,7 +136,7 @@ def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
         _store(db, session, history.dump())
 
 
-def _store(db: sqlite3.Connection, session: str, history: dict[str, Any]) -> None:
+def _store(db: sqlite3.Connection, session: str, history: payloads.History) -> None:
     db.executemany(
         """INSERT INTO failures VALUES (?, ?, ?, ?, ?) ON CONFLICT (shape, signature, session)
            DO UPDATE SET failed = max(failed, excluded.failed)""",

@@ -10,7 +10,7 @@ from akashic_aurora.util.text import clean
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from akashic_aurora.store import payloads
 
 _SILENT = ("", "Exit code 1", "Error")
 # Both match lower-cased output. They hold the forms in which tools give their verdict, and not
@@ -41,14 +41,14 @@ def judged(outcome: Outcome) -> Outcome:
     return outcome
 
 
-def outcome_data(outcome: Outcome, suspects: str) -> dict[str, Any]:
+def outcome_data(outcome: Outcome, suspects: str) -> payloads.Result:
     """What the ledger keeps of an outcome.
 
     The output of a success is never kept, nor the text of an edit unless `suspects`, the errors
     that the actor is working on, name its file.
     """
     action = outcome.action
-    data = {
+    data: payloads.Result = {
         "call": action.call,
         "tool": action.tool,
         "command": action.command,
@@ -62,7 +62,7 @@ def outcome_data(outcome: Outcome, suspects: str) -> dict[str, Any]:
         from akashic_aurora.memory.analysis.symptoms import excerpt
 
         data["error"] = excerpt(outcome.output)
-    return {name: value for name, value in data.items() if value}
+    return {name: value for name, value in data.items() if value}  # type: ignore[return-value]
 
 
 def _answers_no(command: str) -> bool:

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from akashic_aurora.store.events import Event
+    from akashic_aurora.store import kinds, payloads
 
 # An episode expires this long, or this many calls, after its latest failure.
 EXPIRY = 60 * MINUTE
@@ -34,7 +34,7 @@ MAX_TOLD = 200
 OPEN = "open"
 RECOVERED = "recovered"
 EXPIRED = "expired"
-UNTESTED = {"arm": "", "holdout": 0, "first_due": "", "eligible": [], "repeats": []}
+UNTESTED: payloads.Trial = {"arm": "", "holdout": 0, "first_due": "", "eligible": [], "repeats": []}
 _MARKS = {OK: "+", FAILED: "-"}
 
 
@@ -96,7 +96,7 @@ class Episode:
         self.success: Call | None = None
         self.deliveries: list[Delivery] = []
         # Its place in the holdout's experiment, as its verdict will state it.
-        self.trial: dict[str, Any] = UNTESTED
+        self.trial: payloads.Trial = UNTESTED
 
     @property
     def latest(self) -> Call:
@@ -180,9 +180,11 @@ class Actor:
         self.held: dict[str, tuple[str, int]] = {}
 
     @property
-    def identity(self) -> dict[str, str]:
+    def identity(self) -> payloads.Actor:
         """The fields that tie an event to this actor."""
-        return {"session": self.session} | ({"subagent": self.subagent} if self.subagent else {})
+        if self.subagent:
+            return {"session": self.session, "subagent": self.subagent}
+        return {"session": self.session}
 
     def open_episodes(self) -> list[Episode]:
         return [episode for episode in self.episodes if episode.state == OPEN]
@@ -196,11 +198,12 @@ class Actor:
         """The background call with this id, if it has yet to report."""
         return next((call for call in self.pending if call.id == call_id), None)
 
-    def apply(self, event: Event) -> None:
-        data = event.data
+    def apply(self, event: kinds.OfActor) -> None:
         if event.kind == "verdict":
-            self.episodes = [each for each in self.episodes if each.id != data["episode"]]
-            self.shown.update((lesson, False) for lesson in data["helped"] if lesson in self.shown)
+            self.episodes = [each for each in self.episodes if each.id != event.data["episode"]]
+            self.shown.update(
+                (lesson, False) for lesson in event.data["helped"] if lesson in self.shown
+            )
             return
         if event.wall < self.time - SET_BACK:
             self._shift(event.wall - 1 - self.time)
@@ -210,15 +213,18 @@ class Actor:
         elif event.kind == "impression":
             self._impression(event)
         elif event.kind == "batch":
-            self._batch(data["calls"])
+            self._batch(event.data["calls"])
         elif event.kind == "bookmark":
-            self.bookmark = data["offset"]
+            self.bookmark = event.data["offset"]
         elif event.kind == "context":
             self.shown, self.eligible, self.returned = {}, {}, 0
         elif event.kind == "prompted":
             self.cycles = [*self.cycles[1 - MAX_CYCLES :], Cycle(event.wall)]
         elif event.kind == "sensed":
-            self.told, self.held = [*self.told, *data["told"]][-MAX_TOLD:], dict(data["held"])
+            self.told, self.held = (
+                [*self.told, *event.data["told"]][-MAX_TOLD:],
+                dict(event.data["held"]),
+            )
         elif event.kind == "returned":
             self.returned = event.wall
         elif event.kind == "end":
@@ -244,7 +250,7 @@ class Actor:
             cycle.began = cycle.began and cycle.began + by
         self.began += by
 
-    def _outcome(self, event: Event) -> None:
+    def _outcome(self, event: kinds.Outcome) -> None:
         data = event.data
         call_id, status = data.get("call", ""), data["status"]
         if (launch := self.launched(call_id)) and not data.get("pending"):
@@ -289,7 +295,7 @@ class Actor:
             step = Call(call.id, call.tool, command, call.path, call.time, call.number, call.detail)
             self.steps = [*self.steps[1 - (MAX_STEPS if self.episodes else IDLE_STEPS) :], step]
 
-    def _impression(self, event: Event) -> None:
+    def _impression(self, event: kinds.Impression) -> None:
         data = event.data
         self.shown.update(dict.fromkeys(data["lessons"], True))
         self.cycles[-1].recalled |= bool(data["eligible"])
@@ -311,7 +317,7 @@ class Actor:
                 self._enrol(episode, tested, new, data)
 
     def _enrol(
-        self, episode: Episode, tested: list[str], new: list[str], impression: dict[str, Any]
+        self, episode: Episode, tested: list[str], new: list[str], impression: payloads.Impression
     ) -> None:
         """Only a failure that no lesson could have forestalled is alike in both arms."""
         earlier = [self.eligible[lesson] for lesson in tested if lesson not in new]

@@ -9,6 +9,7 @@ from typing import Any
 from akashic_aurora.memory.importing import reimport
 from akashic_aurora.memory.lessons import authoring, catalog, history, listings
 from akashic_aurora.memory.lessons.lesson import NOTES
+from akashic_aurora.store import payloads
 from akashic_aurora.store.store import Store
 from akashic_aurora.util.errors import UsageError
 
@@ -63,7 +64,10 @@ def import_records(
     for source in filter(lambda name: name.startswith(NOTES), sources):
         for entry in listings.from_source(store.index, source):
             if entry.lesson.id not in lessons:
-                gone = {"id": entry.lesson.id, "reason": f"{reimport.LEFT_ITS_FILE} {source}"}
+                gone: payloads.Retire = {
+                    "id": entry.lesson.id,
+                    "reason": f"{reimport.LEFT_ITS_FILE} {source}",
+                }
                 events.append(store.event("retire", gone, supersedes=[entry.event]))
     tally.retired = len(events) - tally.imported
     if events:

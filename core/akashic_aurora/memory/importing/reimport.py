@@ -8,7 +8,7 @@ from typing import Any
 
 from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.memory.lessons.lesson import Lesson
-from akashic_aurora.store.events import Event
+from akashic_aurora.store import kinds
 from akashic_aurora.store.masking import mask_fields
 from akashic_aurora.store.store import Store
 
@@ -23,9 +23,11 @@ def same(stored: dict[str, Any], given: dict[str, Any]) -> bool:
     return stored == {"author": stored.get("author")} | mask_fields(given)
 
 
-def histories(store: Store, ids: Collection[str]) -> dict[str, list[Event]]:
+def histories(
+    store: Store, ids: Collection[str]
+) -> dict[str, list[kinds.Lesson | kinds.Retire | kinds.Withdraw]]:
     """The versions and endings of each lesson, the latest first. The index has only the last."""
-    found: dict[str, list[Event]] = defaultdict(list)
+    found: dict[str, list[kinds.Lesson | kinds.Retire | kinds.Withdraw]] = defaultdict(list)
     position = ""
     while ids:
         events, reached = store.ledger.read(position, _CHUNK)
@@ -40,7 +42,11 @@ def histories(store: Store, ids: Collection[str]) -> dict[str, list[Event]]:
     return found
 
 
-def is_outdated(record: dict[str, Any], entry: catalog.Entry, history: list[Event]) -> bool:
+def is_outdated(
+    record: dict[str, Any],
+    entry: catalog.Entry,
+    history: list[kinds.Lesson | kinds.Retire | kinds.Withdraw],
+) -> bool:
     """Whether the record is a wording that has since been edited or retired here."""
     if history and history[0].kind != "lesson":
         ending = history[0]
@@ -51,6 +57,6 @@ def is_outdated(record: dict[str, Any], entry: catalog.Entry, history: list[Even
     for version in (event for event in history if event.kind == "lesson"):
         if same(Lesson(version.data).portable, record):
             return True
-        if version.data.get(IMPORTED):
+        if version.data.get("imported"):
             break  # the file said this last time, so the file has changed
     return False

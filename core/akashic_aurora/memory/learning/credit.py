@@ -13,6 +13,7 @@ from akashic_aurora.util import clock
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from akashic_aurora.memory.episodes.state import Actor, Call, Episode
+    from akashic_aurora.store import payloads
     from akashic_aurora.store.events import Event
     from akashic_aurora.store.settings import Settings
     from akashic_aurora.store.store import Store
@@ -58,7 +59,7 @@ def settle_idle(store: Store, settings: Settings) -> None:
     store.commit(*(event for actor in waiting for event in settle(store, settings, actor)))
 
 
-def _judge(actor: Actor, episode: Episode, fixes: dict[str, str]) -> dict[str, object]:
+def _judge(actor: Actor, episode: Episode, fixes: dict[str, str]) -> payloads.Verdict:
     success, failed = episode.success, episode.latest.command
     calls = [*actor.steps, *episode.trail[1:]]
     calls = [call for call in calls if not success or call.number <= success.number]

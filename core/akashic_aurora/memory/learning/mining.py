@@ -9,6 +9,7 @@ from akashic_aurora.memory.episodes.command_history import History
 from akashic_aurora.memory.episodes.outcomes import judged, outcome_data
 from akashic_aurora.memory.episodes.state import OPEN, Actor, Episode
 from akashic_aurora.memory.learning import capture
+from akashic_aurora.store import kinds
 from akashic_aurora.store.actions import FAILED, Outcome
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.store import Store
@@ -66,7 +67,8 @@ def harvest(store: Store, past: Iterable[Past], counted: int = 0) -> Harvest:
         data = outcome_data(
             judged(call.outcome), actor.errors if call.outcome.action.change else ""
         )
-        actor.apply(Event(str(number), "outcome", time, "", data))
+        outcome: kinds.Outcome = Event(str(number), "outcome", time, "", {**actor.identity, **data})
+        actor.apply(outcome)
         result.history.add(data, time)
         if call.end > counted:
             result.calls += 1

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import (
     AfterValidator,
@@ -21,6 +21,7 @@ from akashic_aurora.memory.analysis.words import terms
 from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.memory.lessons.lesson import Lesson
 from akashic_aurora.memory.lessons.staleness import anchors
+from akashic_aurora.store import kinds, payloads
 from akashic_aurora.store.events import Event, map_text
 from akashic_aurora.store.masking import mask
 from akashic_aurora.store.store import Store
@@ -106,14 +107,21 @@ def derived_id(name: str, kind: str = "") -> str:
     return prefix + hashlib.sha256(name.casefold().encode(errors="replace")).hexdigest()[:10]
 
 
-def version(store: Store, fields: dict[str, Any], previous: catalog.Entry | None) -> Event:
+def version(
+    store: Store, fields: Mapping[str, Any], previous: catalog.Entry | None
+) -> kinds.Lesson:
     """The event that stores a lesson, anchored to the files that it names as they are now."""
     prose = "" if fields["kind"] == "decision" else f"{fields['trigger']} {fields.get('fix', '')}"
     if found := anchors(store.project.root, fields.get("paths", []), prose):
-        fields = fields | {"anchors": found}
+        fields = {**fields, "anchors": found}
     if previous and previous.lesson.fix != mask(fields.get("fix", "")):
-        fields = fields | {"revised": True}  # what was measured of the old fix says nothing of this
-    return store.event("lesson", fields, supersedes=[previous.event] if previous else [])
+        fields = {
+            **fields,
+            "revised": True,
+        }  # what was measured of the old fix says nothing of this
+    return store.event(
+        "lesson", cast("payloads.Lesson", fields), supersedes=[previous.event] if previous else []
+    )
 
 
 def acceptance(store: Store, lesson: Lesson) -> Event:

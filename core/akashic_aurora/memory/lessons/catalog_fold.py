@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-    from akashic_aurora.store.events import Event
+    from akashic_aurora.store import kinds
 
 # A mined lesson reads as its best sighting: one that spells its fix out, that is not risky, with
 # the fix that has been verified in the most sessions, and among those our own, and the latest.
@@ -30,7 +30,12 @@ _BEST_SIGHTING = """
              coalesce(json_extract(fields, '$.origin'), '') != '', seen DESC, event LIMIT 1"""
 
 
-def fold(db: sqlite3.Connection, events: list[Event]) -> None:
+def fold(
+    db: sqlite3.Connection,
+    events: list[
+        kinds.Lesson | kinds.Sighting | kinds.Accept | kinds.Retire | kinds.Withdraw | kinds.Forget
+    ],
+) -> None:
     folder = _Folder(db)
     sighted = set()
     for event in events:
@@ -80,15 +85,16 @@ class _Folder:
         if is_member:
             self._review(lesson.id)
 
-    def sight(self, event: Event) -> str:
-        fields = dict(event.data)
-        evidence = [fields.pop(name) for name in ("session", "seen", "remedy")]
-        del fields["calls"]
-        row = (event.id, fields["id"], *evidence, compact_json(fields), bool(_risk(Lesson(fields))))
+    def sight(self, event: kinds.Sighting) -> str:
+        data, fields = event.data, dict(event.data)
+        evidence = data["session"], data["seen"], data["remedy"]
+        for name in ("session", "seen", "remedy", "calls"):
+            del fields[name]
+        row = (event.id, data["id"], *evidence, compact_json(fields), bool(_risk(Lesson(fields))))
         self.db.execute("INSERT OR IGNORE INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-        return str(fields["id"])
+        return str(data["id"])
 
-    def end(self, event: Event) -> None:
+    def end(self, event: kinds.Retire | kinds.Withdraw | kinds.Forget) -> None:
         """Retire, withdraw or forget. Each ends the versions before it, and no later one."""
         lesson_id = event.data["id"]
         undone = event.time if event.data.get("undo") else 0

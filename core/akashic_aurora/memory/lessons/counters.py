@@ -14,8 +14,9 @@ from akashic_aurora.store.index import Projection
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
+    from typing import Any
 
-    from akashic_aurora.store.events import Event
+    from akashic_aurora.store import kinds
     from akashic_aurora.store.index import Index
 
 COLUMNS = ("surfaced", "followed", "helped", "missed", "useful", "noise")
@@ -33,25 +34,36 @@ def has_counted(index: Index, event_id: str) -> bool:
     return bool(index.rows("SELECT 1 FROM counted WHERE event = ?", event_id))
 
 
-def _marks(event: Event) -> list[tuple[str, str, str]]:
+def _marks(
+    event: kinds.Impression | kinds.Verdict | kinds.Vote | kinds.Sighting | kinds.Evidence,
+) -> list[tuple[str, str, str]]:
     """What an event says of lessons, as (lesson, what, mark)."""
-    data = event.data
     if event.kind == "evidence":
-        return [(data["lesson"], what, mark) for what in MARKED for mark in data.get(what, ())]
+        pooled: dict[str, Any] = dict(event.data)
+        return [
+            (event.data["lesson"], what, mark) for what in MARKED for mark in pooled.get(what, ())
+        ]
     if event.kind == "sighting":
         # One for each session, whose id has no place in a shared file.
-        session = data["session"].encode(errors="replace")
+        session = event.data["session"].encode(errors="replace")
         mark = f"{zlib.crc32(session):08x}{zlib.crc32(session[::-1]):08x}"
-        return [(data["id"], SIGHTINGS, mark)]
+        return [(event.data["id"], SIGHTINGS, mark)]
     if event.kind == "impression":
-        return [(lesson, "surfaced", event.id) for lesson in data["lessons"]]
+        return [(lesson, "surfaced", event.id) for lesson in event.data["lessons"]]
     if event.kind == "vote":
-        return [(data["lesson"], "useful" if data["useful"] else "noise", event.id)]
-    judged = ("followed", "helped", "missed")
-    return [(lesson, what, event.id) for what in judged for lesson in data[what]]
+        return [(event.data["lesson"], "useful" if event.data["useful"] else "noise", event.id)]
+    judged = {
+        "followed": event.data["followed"],
+        "helped": event.data["helped"],
+        "missed": event.data["missed"],
+    }
+    return [(lesson, what, event.id) for what, lessons in judged.items() for lesson in lessons]
 
 
-def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
+def _fold(
+    db: sqlite3.Connection,
+    events: list[kinds.Impression | kinds.Verdict | kinds.Vote | kinds.Sighting | kinds.Evidence],
+) -> None:
     counts: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
     overall: dict[str, int] = defaultdict(int)
     trials: list[tuple[str, int, bool]] = []
@@ -64,14 +76,15 @@ def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
         # Two processes may settle one episode, and a replica may send an event twice.
         if not db.execute("INSERT OR IGNORE INTO counted VALUES (?)", [event.id]).rowcount:
             continue
-        data = event.data
         if event.kind == "impression":
-            overall["characters"] += data["chars"]
+            overall["characters"] += event.data["chars"]
         elif event.kind == "verdict":
-            tried = dict.fromkeys(data["helped"], True) | dict.fromkeys(data["refuted"], False)
+            tried = dict.fromkeys(event.data["helped"], True) | dict.fromkeys(
+                event.data["refuted"], False
+            )
             trials += [(lesson, event.time, worked) for lesson, worked in tried.items()]
             overall["episodes"] += 1
-            overall["recovered"] += int(data["recovered"])
+            overall["recovered"] += int(event.data["recovered"])
     db.executemany("INSERT INTO trials VALUES (?, ?, ?)", trials)
     for what, by_lesson in counts.items():
         column = "sighted" if what == SIGHTINGS else what

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
     from typing import Any
 
 WORKED = "worked"
@@ -77,7 +77,7 @@ class Lesson:
 
     def __init__(
         self,
-        fields: dict[str, Any],
+        fields: Mapping[str, Any],
         time: int = 0,
         record: Record | None = None,
         accepted: bool = False,
