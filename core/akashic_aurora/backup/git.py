@@ -1,4 +1,4 @@
-"""Running git so that it asks nothing, always ends, and runs none of the user's programs."""
+"""Running git for backups: no prompts, a timeout, and none of the user's hooks or filters."""
 
 from __future__ import annotations
 

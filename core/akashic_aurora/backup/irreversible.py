@@ -1,4 +1,4 @@
-"""The events that no restore takes back: erasures, and the locks that agents rely on now."""
+"""The events that survive a restore: erasures by `forget`, and the locks that are held now."""
 
 from __future__ import annotations
 

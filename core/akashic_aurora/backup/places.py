@@ -1,4 +1,4 @@
-"""Where a store's backup is, and where it may be."""
+"""The location of a store's backup, and which locations are allowed."""
 
 from __future__ import annotations
 

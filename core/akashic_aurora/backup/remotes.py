@@ -1,4 +1,4 @@
-"""Another repository that holds a backup's points, and the credentials that its URL may carry."""
+"""A backup's git remote, and the credentials that its URL may carry."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Working out who a verb is run for, from what its process can see."""
+"""Identifying the agent and session that call a verb, from what its process can see."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The few events that the gate and locks depend on, found in the ledger without its index.
+"""Locks and gate events read from the ledger itself, for when the index is unavailable.
 
 They are the settings, the gate's overrides, the leases that may be running, and who is who. Those
 of the sealed segments are kept in one file, so that only the segments since must be searched.

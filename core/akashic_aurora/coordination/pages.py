@@ -1,4 +1,4 @@
-"""Notices for the person. A hook shows each once, and `status` lists it until it is cleared."""
+"""Pages: notices for the person. A hook shows each once, and `status` lists it until cleared."""
 
 from __future__ import annotations
 

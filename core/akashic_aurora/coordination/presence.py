@@ -1,4 +1,4 @@
-"""Which sessions are alive, and under which names."""
+"""Presence: which sessions are alive, and under which agent names."""
 
 from __future__ import annotations
 

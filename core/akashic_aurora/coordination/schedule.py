@@ -1,4 +1,4 @@
-"""Jobs that are set for later, and what unattended work has spent. No team is sent either."""
+"""Scheduled jobs, and what unattended work has spent. No team is sent either."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The one line that a door gives for an error."""
+"""Error messages: the one line that the CLI, MCP or a hook gives for an exception."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A small process that watches the MCP server's pulse, since a frozen server cannot report itself.
+"""The watchdog process for the MCP server's heartbeat, since a frozen server cannot report itself.
 
 It stays in the server's process group, and counts missed beats instead of time. So it sees nothing
 wrong when the client is suspended, or the machine sleeps.

@@ -1,4 +1,4 @@
-"""The MCP server's standard input and output, with hook events taken off on the way in.
+"""The MCP server's stdio transport, with hook events taken off on the way in.
 
 An event answered here skips the protocol library's validation and its hops between threads, which
 would cost more than the event's own work.

@@ -1,4 +1,4 @@
-"""A disk that can be filled, and that is never a real one."""
+"""A scratch disk for the disk-full drill. It is never a real one."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What a drill is played on: scratch clones and a server. The keeper clears them away."""
+"""A drill's fixtures: scratch clones and a Redis server, which the keeper clears away."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What is said to a model and by it, in terms that no provider owns."""
+"""Prompts, turns, tool calls and answers, in terms that no model provider owns."""
 
 from __future__ import annotations
 

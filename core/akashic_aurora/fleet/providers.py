@@ -1,4 +1,4 @@
-"""The two model APIs, each through its own library."""
+"""Model providers: the OpenAI and Anthropic APIs, each through its own library."""
 
 from __future__ import annotations
 

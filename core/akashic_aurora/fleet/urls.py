@@ -1,4 +1,4 @@
-"""Checking an address that a person gave for a server."""
+"""Validating a server's URL that a person gave."""
 
 from __future__ import annotations
 

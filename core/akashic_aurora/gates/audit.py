@@ -1,4 +1,4 @@
-"""The record of what the gates found, and of what a person overrode."""
+"""The audit log: what the gates found, and what a person overrode."""
 
 from __future__ import annotations
 

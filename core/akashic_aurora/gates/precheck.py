@@ -1,4 +1,4 @@
-"""The quick look by which most calls skip the tool gate, and the loading of its code."""
+"""The precheck: a fast path by which most calls skip the tool gate, and the loading of its code."""
 
 from __future__ import annotations
 

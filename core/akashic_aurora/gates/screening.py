@@ -1,4 +1,4 @@
-"""Text from elsewhere on its way to a model: passed, flagged or withheld, and logged once."""
+"""Screening untrusted text on its way to a model: passed, flagged or withheld, and logged once."""
 
 from __future__ import annotations
 

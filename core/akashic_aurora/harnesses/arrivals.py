@@ -1,4 +1,4 @@
-"""The latest events from each harness: for counting one once, and for saying when it last fired.
+"""The latest hook events from each harness: to drop duplicates, and to say when it last fired.
 
 An event comes twice when a harness reads two settings files that both name Aurora: the user's and
 the project's, a plugin's, or those of another harness.

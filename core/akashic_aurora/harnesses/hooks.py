@@ -1,4 +1,4 @@
-"""What the hook door needs from an adapter."""
+"""The interface that the hook door needs from a harness's adapter."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What one hook leaves for a later one, where a harness's payloads do not join up by themselves."""
+"""Memos: state that one hook leaves for a later one, where a harness's payloads do not join up."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The place where a harness is wired, a project or the user's own settings, and edits to it."""
+"""The install scope of a harness, a project or the user's own settings, and edits to it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What is wired where, for the verbs that report on it."""
+"""Which harnesses are installed and wired, and in which scope, for the verbs that report it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What `init`, `uninstall`, `doctor` and `harnesses` need from an adapter."""
+"""The interface that `init`, `uninstall`, `doctor` and `harnesses` need from an adapter."""
 
 from __future__ import annotations
 

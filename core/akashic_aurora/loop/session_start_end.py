@@ -1,4 +1,4 @@
-"""What happens when a session arrives, and when it or one of its subagents leaves."""
+"""Session start and session end, and the end of a subagent."""
 
 from __future__ import annotations
 

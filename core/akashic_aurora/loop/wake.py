@@ -30,15 +30,15 @@ def await_mail(store: Store, signal: Signal) -> bool:
             # The sleep comes first, while the hook of the same stop records that it is idle.
             time.sleep(POLL_SECONDS)
             with suppress(BusyError):
-                if (verdict := _verdict(store, signal)) is not None:
-                    return verdict
+                if (wakes := _should_wake(store, signal)) is not None:
+                    return wakes
         return False
     finally:
         if _holder(ticket) == own:
             files.remove(ticket)
 
 
-def _verdict(store: Store, signal: Signal) -> bool | None:
+def _should_wake(store: Store, signal: Signal) -> bool | None:
     keep_syncing(store)
     store.index.catch_up()
     session = presence.of(store.index, presence.current(store.index, signal.session))

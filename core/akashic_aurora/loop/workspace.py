@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
     from akashic_aurora.loop.signals import Signal
     from akashic_aurora.store.store import Store
-    from akashic_aurora.workspace.pages import Page
+    from akashic_aurora.workspace.pages import TextFile
     from akashic_aurora.workspace.triggers import Visit
 
 OPENING = "<aurora-orient>"
@@ -89,7 +89,7 @@ def _disclose(
     return Reply(text) + Reply.to_both(warning)
 
 
-def _is_read(store: Store, signal: Signal, page: Page) -> bool:
+def _is_read(store: Store, signal: Signal, page: TextFile) -> bool:
     """Whether the call itself brings the page."""
     for action in signal.actions:
         steps = parse(action.command)
@@ -100,9 +100,9 @@ def _is_read(store: Store, signal: Signal, page: Page) -> bool:
     return False
 
 
-def _framed(pages: list[Page], room: int) -> str:
+def _framed(pages: list[TextFile], room: int) -> str:
     """The nearest pages that fit, each with its overlay or not at all. The rest are named."""
-    groups: dict[str, list[Page]] = {}
+    groups: dict[str, list[TextFile]] = {}
     for page in pages:
         if page.text.strip():
             groups.setdefault(managed(page.name), []).append(page)
@@ -125,7 +125,7 @@ def _framed(pages: list[Page], room: int) -> str:
     return "\n".join([OPENING, PREAMBLE, *items, CLOSING]) if items else ""
 
 
-def _quoted(page: Page) -> str:
+def _quoted(page: TextFile) -> str:
     return "- " + quote(mask(f"{page.name}:\n{page.text}"))
 
 

@@ -1,4 +1,4 @@
-"""The two folders that hold shared files. Hooks list them, so it uses little of the library."""
+"""Shelves: the two folders of shared files. Hooks list them, so it uses little of the library."""
 
 from __future__ import annotations
 

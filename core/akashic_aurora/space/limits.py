@@ -1,4 +1,4 @@
-"""How much a script may do, and a space may hold."""
+"""Limits on what a script may do, and on what a space may hold."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What a home for the ledger must provide. `tests/store/test_backend.py` holds each to it."""
+"""The backend protocol: what a home for the ledger must provide."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager

@@ -1,4 +1,4 @@
-"""The ledger's record and its JSON Lines form."""
+"""Events: the ledger's record and its JSON Lines form."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Replace secrets in text before it is stored, searched, shown or sent."""
+"""Masking: redacting secrets in text before it is stored, searched, shown or sent."""
 
 from __future__ import annotations
 

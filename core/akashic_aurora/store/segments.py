@@ -1,4 +1,4 @@
-"""The files that a ledger is stored in: `NUMBER.GENERATION.jsonl`, with `.gz` once compressed."""
+"""Segments, the files of a ledger: `NUMBER.GENERATION.jsonl`, with `.gz` once compressed."""
 
 from __future__ import annotations
 

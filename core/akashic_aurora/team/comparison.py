@@ -14,12 +14,12 @@ from akashic_aurora.team.policy import Policy
 from akashic_aurora.team.stream import BATCH_BYTES, Cursor, RedisLedger
 
 
-def local_pages(
+def local_batches(
     store: Store, position: str = "", origin: str = ""
 ) -> Iterator[tuple[list[Event], str]]:
     """The store's events from a position on, or those of one origin, with each batch's end."""
-    while (page := store.ledger.read_lines(position, BATCH_BYTES))[1] != position:
-        events, position = decode_lines(page[0], origin.encode()), page[1]
+    while (batch := store.ledger.read_lines(position, BATCH_BYTES))[1] != position:
+        events, position = decode_lines(batch[0], origin.encode()), batch[1]
         yield [event for event in events if origin in ("", event.origin)], position
 
 
@@ -36,29 +36,29 @@ class Comparison:
 
     def run(self) -> tuple[str, Cursor]:
         """The positions at which the two are level: the store's, and the server's."""
-        for events, _ in local_pages(self._store):
+        for events, _ in local_batches(self._store):
             self._note([*filter(None, map(self._policy.outgoing, events))])
         holds_secrets = False
-        for page in self._remote.pages(Cursor()):
-            self._note(page.events)
-            holds_secrets = holds_secrets or any(mask_event(e) is not e for e in page.events)
+        for batch in self._remote.batches(Cursor()):
+            self._note(batch.events)
+            holds_secrets = holds_secrets or any(mask_event(e) is not e for e in batch.events)
         if holds_secrets:  # sent by a version that masked less
             self._remote.rewrite(mask_event)
         if self._tombstones.events:
             self._erase()
         start = self._remote.fetch(Cursor(), 0).cursor
         held, pushed = self._push(start)
-        for page in self._remote.pages(start):
-            lacking = (self._policy.incoming(e) for e in page.events if e.id not in held)
+        for batch in self._remote.batches(start):
+            lacking = (self._policy.incoming(e) for e in batch.events if e.id not in held)
             if arriving := [each for each in lacking if each]:
                 self._store.ledger.append(arriving, durable=True)
                 self.from_server.update(each.kind for each in arriving)
-        return pushed, page.cursor
+        return pushed, batch.cursor
 
     def _push(self, start: Cursor) -> tuple[set[str], str]:
-        theirs = {event.id for page in self._remote.pages(start) for event in page.events}
+        theirs = {event.id for batch in self._remote.batches(start) for event in batch.events}
         held, position = set[str](), ""
-        for events, position in local_pages(self._store):  # noqa: B007
+        for events, position in local_batches(self._store):  # noqa: B007
             leaving = [*filter(None, map(self._policy.outgoing, events))]
             lacking = {e.id: e for e in leaving if e.id not in theirs and e.id not in held}
             held.update(event.id for event in events)
@@ -75,7 +75,7 @@ class Comparison:
 
     def _erase(self) -> None:
         self._remote.rewrite(self._cleaned)
-        if any(self._kept(e) is not e for events, _ in local_pages(self._store) for e in events):
+        if any(self._kept(e) is not e for events, _ in local_batches(self._store) for e in events):
             self._store.ledger.rewrite(self._kept)
             forget.drop_derived(self._store)
 

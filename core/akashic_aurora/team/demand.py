@@ -1,4 +1,4 @@
-"""Asking for the syncer. Hooks do, so this costs them two looks at a file and no network."""
+"""Starting the syncer on demand. Hooks do, so this costs two looks at a file and no network."""
 
 from __future__ import annotations
 

@@ -9,7 +9,7 @@ from itertools import islice
 from akashic_aurora.coordination.identity import Glance
 from akashic_aurora.store.store import Store
 from akashic_aurora.team import conflicts, demand
-from akashic_aurora.team.comparison import local_pages
+from akashic_aurora.team.comparison import local_batches
 from akashic_aurora.team.hybrid import HybridLedger
 from akashic_aurora.team.membership import Membership
 from akashic_aurora.team.policy import Policy
@@ -81,9 +81,9 @@ class Link:
         self.store.backend = self.store.ledger
 
     def _unsent(self, position: str, most: int | None) -> int:
-        pages = local_pages(self.store, position, self.store.origin)
+        batches = local_batches(self.store, position, self.store.origin)
         outgoing = self._replica.policy.outgoing
-        return sum(islice((1 for events, _ in pages for each in events if outgoing(each)), most))
+        return sum(islice((1 for events, _ in batches for each in events if outgoing(each)), most))
 
     def _renew(self, agents: list[str]) -> None:
         """Only the server extends a lease, or a machine that is cut off would keep its own."""

@@ -1,4 +1,4 @@
-"""How far a store has got with its team's server. If this is lost, the two are compared anew."""
+"""A store's sync cursors on its team's server. If they are lost, the two are compared anew."""
 
 from __future__ import annotations
 

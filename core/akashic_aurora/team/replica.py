@@ -1,4 +1,4 @@
-"""Keeping a store level with its team's server: push what was written here, pull the rest."""
+"""Replication between a store and its team's server: push what was written here, pull the rest."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from akashic_aurora.coordination.callers import person
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.store import Store
-from akashic_aurora.team.comparison import Comparison, local_pages
+from akashic_aurora.team.comparison import Comparison, local_batches
 from akashic_aurora.team.policy import Policy
 from akashic_aurora.team.progress import Healing, Progress
 from akashic_aurora.team.server import OutageError
@@ -46,7 +46,7 @@ class Replica:
         self.policy = policy
 
     def exchange(self, patience: Patience = VERB, *, sip: bool = False) -> Exchange:
-        """With `sip` it pulls one small page, and may leave the store `behind`."""
+        """With `sip` it pulls one small batch, and may leave the store `behind`."""
         with self.at_rest(patience):
             progress, done = Progress.of(self.store), Exchange()
             try:
@@ -142,7 +142,7 @@ class Replica:
 
     def _push(self, progress: Progress, done: Exchange) -> None:
         origin = self.store.origin
-        for written, position in local_pages(self.store, progress.pushed, origin):
+        for written, position in local_batches(self.store, progress.pushed, origin):
             if leaving := [*filter(None, map(self.policy.outgoing, written))]:
                 done.pushed += self.remote.send(leaving, holder=origin, epoch=progress.pulled.epoch)
             active = (str(each.data.get("agent")) for each in written if each.kind == "activity")
@@ -153,18 +153,20 @@ class Replica:
     ) -> None:
         """Events that come back are taken out of `own`, and stored as they were, with no label."""
         budget = SIP_BYTES if sip else BATCH_BYTES
-        for page in self.remote.pages(progress.pulled, budget, holder=self.store.origin):
-            if any(event.kind == "forget" and event.id not in own for event in page.events):
+        for batch in self.remote.batches(progress.pulled, budget, holder=self.store.origin):
+            if any(event.kind == "forget" and event.id not in own for event in batch.events):
                 raise _UnlevelError(FORGETTING)
-            arriving = (own.pop(e.id, None) or _dated(self.policy.incoming(e)) for e in page.events)
+            arriving = (
+                own.pop(e.id, None) or _dated(self.policy.incoming(e)) for e in batch.events
+            )
             if events := [each for each in arriving if each]:
                 self.store.ledger.append(events, durable=True)
-            progress.pulled, done.behind = page.cursor, page.behind
+            progress.pulled, done.behind = batch.cursor, batch.behind
             done.pulled += len(events)
             if sip:
                 break
-        if page.roster != progress.roster:
-            progress.members, progress.roster = self.remote.members(), page.roster
+        if batch.roster != progress.roster:
+            progress.members, progress.roster = self.remote.members(), batch.roster
 
 
 def _dated(event: Event | None) -> Event | None:

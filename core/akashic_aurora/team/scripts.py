@@ -1,4 +1,4 @@
-"""The server-side scripts. Each is atomic, and safe to run twice.
+"""The Lua scripts that run in Redis. Each is atomic, and safe to run twice.
 
 All get the same keys, and as their first argument a name for the epoch, should one have to begin.
 Entry N of the stream has the id N-0, and none is ever removed, so a gap cannot go unnoticed.

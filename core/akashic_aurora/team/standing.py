@@ -1,4 +1,4 @@
-"""How a store stands with its team, for `status`."""
+"""A store's sync status with its team, for `status`."""
 
 from __future__ import annotations
 

@@ -32,7 +32,7 @@ class Cursor(NamedTuple):
     last: str = ""
 
 
-class Page(NamedTuple):
+class Batch(NamedTuple):
     """`roster` changes when the members do, and `behind` counts the entries after `cursor`."""
 
     events: list[Event]
@@ -63,9 +63,9 @@ class RedisLedger:
         self.send(events)
 
     def read(self, position: str, budget: int) -> tuple[list[Event], str]:
-        page = self.fetch(cursor := _cursor(position), budget)
-        moved = page.cursor.number != cursor.number
-        return page.events, ":".join(map(str, page.cursor)) if moved else position
+        batch = self.fetch(cursor := _cursor(position), budget)
+        moved = batch.cursor.number != cursor.number
+        return batch.events, ":".join(map(str, batch.cursor)) if moved else position
 
     def backlog(self, position: str) -> int:
         return self.fetch(_cursor(position), 0).behind * TYPICAL_BYTES
@@ -120,7 +120,7 @@ class RedisLedger:
             raise LostError
         return added
 
-    def fetch(self, cursor: Cursor, budget: int = BATCH_BYTES, *, holder: str = "") -> Page:
+    def fetch(self, cursor: Cursor, budget: int = BATCH_BYTES, *, holder: str = "") -> Batch:
         """What follows a cursor, less what the store `holder` sent."""
         epoch, generation, roster, length, before, number, last, bodies = self._run(
             scripts.FETCH, cursor.number, budget, holder
@@ -130,17 +130,17 @@ class RedisLedger:
             raise LostError
         if cursor.epoch and cursor.generation != after.generation:
             raise StalePositionError
-        return Page(decode_lines(bodies), after, int(roster), length - number)
+        return Batch(decode_lines(bodies), after, int(roster), length - number)
 
-    def pages(
+    def batches(
         self, cursor: Cursor, budget: int = BATCH_BYTES, *, holder: str = ""
-    ) -> Iterator[Page]:
+    ) -> Iterator[Batch]:
         """To the end. There is always at least one."""
         while True:
-            yield (page := self.fetch(cursor, budget, holder=holder))
-            if not page.behind:
+            yield (batch := self.fetch(cursor, budget, holder=holder))
+            if not batch.behind:
                 return
-            cursor = page.cursor
+            cursor = batch.cursor
 
     def wait(self, cursor: Cursor, seconds: float) -> None:
         with self.server.client() as client:

@@ -1,4 +1,4 @@
-"""Names that a process shows for as long as it lives. Each is a lock on one byte of a file."""
+"""Liveness beacons: names that a process shows while it lives, each a one-byte file lock."""
 
 from __future__ import annotations
 

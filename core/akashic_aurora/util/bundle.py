@@ -1,4 +1,4 @@
-"""The bytecode of the modules that hooks use, in one file.
+"""The bytecode cache of the modules that hooks import, in one file, for a fast start.
 
 Finding and reading some 80 small files is an eighth of a cold hook's time. Like the rest of
 `__pycache__`, the bundle fills as it is used, is checked against each source, and may be missing.

@@ -1,4 +1,4 @@
-"""Days and moments as a person names them, in their own time zone."""
+"""Parsing dates and times as a person types them, in their own time zone."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Failures that the user can act on. Each message is one line: the cause, then the next step."""
+"""Exceptions that the user can act on. Each message is one line: the cause, then the next step."""
 
 # The exit status by which a hook means to stop a commit or wake a session. No crash gives it.
 DELIBERATE = 75

@@ -1,4 +1,4 @@
-"""Private and crash-safe file writes."""
+"""Atomic, crash-safe file writes, with private permissions."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The user's own folders, for what belongs to no one project."""
+"""The user's own config and data folders, for what belongs to no one project."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""Cleaning and shortening of text that comes from outside."""
+"""Cleaning, truncating and formatting text: control characters, the BOM, plurals and tables."""
 
 from __future__ import annotations
 

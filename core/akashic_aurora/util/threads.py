@@ -1,4 +1,4 @@
-"""Work that may be abandoned."""
+"""Daemon threads, for work that may be abandoned."""
 
 from __future__ import annotations
 

@@ -48,7 +48,7 @@ class Calls:
 
 @dataclass
 class Prevention:
-    verdict: report.Verdict
+    verdict: report.EffectVerdict
     shown: int
     withheld: int
     failed: Comparison
@@ -61,7 +61,7 @@ class LessonEffect:
 
     id: str
     trigger: str
-    verdict: report.Verdict
+    verdict: report.EffectVerdict
     estimate: float
     low: float
     high: float
@@ -72,7 +72,7 @@ class LessonEffect:
 
 @dataclass
 class Effect(Result):
-    verdict: report.Verdict
+    verdict: report.EffectVerdict
     estimate: float | None
     low: float
     high: float
@@ -160,7 +160,7 @@ def effect(
     )
 
 
-def _conclusion(verdict: report.Verdict, recovery: Comparison) -> str:
+def _conclusion(verdict: report.EffectVerdict, recovery: Comparison) -> str:
     if verdict == "no-effect":
         return f"lessons change recovery by less than {100 * report.NEGLIGIBLE:.0f} points."
     return (

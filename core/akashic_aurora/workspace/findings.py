@@ -8,7 +8,7 @@ ERROR, WARNING = "error", "warning"
 
 
 @dataclass(frozen=True, order=True)
-class Finding:
+class LintFinding:
     """`line` is 0 for a file as a whole."""
 
     path: str

@@ -11,7 +11,7 @@ from ruamel.yaml.error import YAMLError
 
 from akashic_aurora.util.text import gist
 from akashic_aurora.workspace import lint_layout, lint_routes
-from akashic_aurora.workspace.findings import WARNING, Finding
+from akashic_aurora.workspace.findings import WARNING, LintFinding
 from akashic_aurora.workspace.front_matter import APPEND_ONLY, KEYS, READ_ONLY, key_of
 from akashic_aurora.workspace.layout import PROJECT, SECTIONS, Layout
 from akashic_aurora.workspace.markdown import Document
@@ -20,7 +20,7 @@ from akashic_aurora.workspace.pages import (
     PROFILE,
     REPORTS,
     SPEC,
-    Page,
+    TextFile,
     Tree,
     base_name,
     folder_of,
@@ -39,7 +39,7 @@ ALIKE = 94
 MISSPELT = 80
 
 
-def check(tree: Tree) -> list[Finding]:
+def check(tree: Tree) -> list[LintFinding]:
     """Of a repository with no workspace, only the orient files are read."""
     layout, found = Layout(tree), []
     is_laid_out = tree.is_workspace or tree.has(PROFILE) or not any(map(is_orient, layout.files))
@@ -63,20 +63,22 @@ def _is_page(layout: Layout, name: str) -> bool:
     return name.endswith(".md") and layout.is_ours(name) and not is_source
 
 
-def _readable(page: Page) -> Iterator[Finding]:
+def _readable(page: TextFile) -> Iterator[LintFinding]:
     for line, problem in page.problems:
         cause, _, remedy = problem.partition(": ")
         rule = "unreadable" if problem == page.fault else "front-matter"
-        yield Finding(page.name, line, rule, cause, remedy)
+        yield LintFinding(page.name, line, rule, cause, remedy)
     has_rules = {READ_ONLY, APPEND_ONLY}.intersection(page.front.lists)
     if has_rules and not is_orient(page.name) and base_name(page.name).lower() != ORIENT.lower():
         message = "rules hold only in an orient file"
-        yield Finding(page.name, 1, "front-matter", message, "move them to the folder's AGENT.md")
+        yield LintFinding(
+            page.name, 1, "front-matter", message, "move them to the folder's AGENT.md"
+        )
     if page.front.source.strip() and not page.front.problems:
         yield from _against_yaml(page)
 
 
-def _against_yaml(page: Page) -> Iterator[Finding]:
+def _against_yaml(page: TextFile) -> Iterator[LintFinding]:
     """The hook's reading must be the one that any other tool would give."""
     try:
         fields = YAML(typ="base", pure=True).load(page.front.source)
@@ -85,7 +87,7 @@ def _against_yaml(page: Page) -> Iterator[Finding]:
             reading = "; ".join(f"{key} {', '.join(v)}" for key, v in page.front.lists.items())
             message = f"it is not valid YAML ({getattr(error, 'problem', error)})"
             remedy = f"put paths in quotes, and indent with spaces. Aurora reads it as: {reading}"
-            yield Finding(page.name, 1, "front-matter", message, remedy, WARNING)
+            yield LintFinding(page.name, 1, "front-matter", message, remedy, WARNING)
         return
     for name, value in fields.items() if isinstance(fields, dict) else ():
         if key := key_of(str(name)):
@@ -96,33 +98,33 @@ def _against_yaml(page: Page) -> Iterator[Finding]:
             ]
             if any(each not in page.front.lists.get(key, ()) for each in meant):
                 message = f"Aurora reads `{key}` otherwise than YAML does"
-                yield Finding(page.name, 1, "front-matter", message, "write it as [one, two]")
+                yield LintFinding(page.name, 1, "front-matter", message, "write it as [one, two]")
         elif near := process.extractOne(
             str(name).lower(), KEYS, scorer=fuzz.ratio, score_cutoff=MISSPELT
         ):
-            yield Finding(
+            yield LintFinding(
                 page.name, 1, "front-matter", f"`{name}` is no rule", f"write `{near[0]}`"
             )
 
 
-def _shape(layout: Layout, page: Page, document: Document) -> Iterator[Finding]:
+def _shape(layout: Layout, page: TextFile, document: Document) -> Iterator[LintFinding]:
     name, base = page.name, base_name(page.name)
     if is_orient(name) and (lines := len(page.body.strip().splitlines())) > MAX_ORIENT_LINES:
         message = f"it has {lines} lines, and every agent that enters is given them all"
         remedy = f"keep about {MAX_ORIENT_LINES}, and move the steps into a run-NAME.md"
-        yield Finding(name, 0, "oversized", message, remedy, WARNING)
+        yield LintFinding(name, 0, "oversized", message, remedy, WARNING)
     if layout.scopes.get(folder_of(name)) != PROJECT or not page.text.strip():
         return
     if base == SPEC and (words := len(page.body.split())) > MAX_SPEC_WORDS:
         remedy = "keep about 500, and move the detail into a report"
-        yield Finding(name, 0, "oversized", f"it has {words} words", remedy, WARNING)
+        yield LintFinding(name, 0, "oversized", f"it has {words} words", remedy, WARNING)
     headings = " ".join(document.headings).lower()
     if absent := [each for each in SECTIONS.get(base, ()) if each.lower() not in headings]:
         message = f"it has no heading for {', '.join(absent)}"
-        yield Finding(name, 0, "missing-section", message, "add each as `## Name`", WARNING)
+        yield LintFinding(name, 0, "missing-section", message, "add each as `## Name`", WARNING)
 
 
-def _duplicates(documents: dict[Page, Document]) -> Iterator[Finding]:
+def _duplicates(documents: dict[TextFile, Document]) -> Iterator[LintFinding]:
     """An instruction that an agent has already been given, by an orient file above or beside it."""
     said = {
         page.name: [
@@ -140,7 +142,7 @@ def _duplicates(documents: dict[Page, Document]) -> Iterator[Finding]:
             ):
                 source, at = same[2]
                 message = f'{source}, line {at}, already says "{gist(text, 60)}"'
-                yield Finding(name, line, "duplicate", message, "keep it in one place", WARNING)
+                yield LintFinding(name, line, "duplicate", message, "keep it in one place", WARNING)
 
 
 def _comes_before(orient: str, name: str) -> bool:

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 
 from rapidfuzz import fuzz, process
 
-from akashic_aurora.workspace.findings import ERROR, WARNING, Finding
+from akashic_aurora.workspace.findings import ERROR, WARNING, LintFinding
 from akashic_aurora.workspace.front_matter import DEPENDS_ON
 from akashic_aurora.workspace.layout import APP, Layout
 from akashic_aurora.workspace.markdown import MENTION, WIKI, Document, Route
 from akashic_aurora.workspace.pages import (
     OVERLAY,
     REPORTS,
-    Page,
+    TextFile,
     Tree,
     base_name,
     folder_of,
@@ -27,7 +27,7 @@ from akashic_aurora.workspace.triggers import ORIENT
 ALIKE = 80
 
 
-def routes(tree: Tree, layout: Layout, page: Page, document: Document) -> Iterator[Finding]:
+def routes(tree: Tree, layout: Layout, page: TextFile, document: Document) -> Iterator[LintFinding]:
     instructs = is_orient(page.name) or is_procedure(page.name)
     for route in document.routes:
         if route.kind == MENTION and (not instructs or route.target.endswith(OVERLAY)):
@@ -36,28 +36,28 @@ def routes(tree: Tree, layout: Layout, page: Page, document: Document) -> Iterat
             # A name in backticks may be that of a file that has yet to be written.
             severity = WARNING if route.kind == MENTION else ERROR
             message, remedy = f"{route.target} is not there", _remedy(layout, page.name, route)
-            yield Finding(page.name, route.line, "broken-route", message, remedy, severity)
+            yield LintFinding(page.name, route.line, "broken-route", message, remedy, severity)
         elif instructs:
             yield from _bypass(layout, page.name, route.line, target)
     if layout.reference_folder(page.name).endswith(f"/{REPORTS}/"):
         yield from _dependencies(tree, layout, page)
 
 
-def _dependencies(tree: Tree, layout: Layout, report: Page) -> Iterator[Finding]:
+def _dependencies(tree: Tree, layout: Layout, report: TextFile) -> Iterator[LintFinding]:
     scope = layout.scope_of(report.name)
     for glob in report.front.lists.get(DEPENDS_ON, ()):
         yield from _bypass(layout, report.name, 1, scope + glob.removeprefix("./"))
         if not any(mark in glob for mark in "*?[") and not os.path.exists(tree.path(scope + glob)):
             message, remedy = f"it depends on {glob}, which is not there", f"name it from {scope}"
-            yield Finding(report.name, 1, "broken-route", message, remedy)
+            yield LintFinding(report.name, 1, "broken-route", message, remedy)
 
 
-def _bypass(layout: Layout, name: str, line: int, target: str) -> Iterator[Finding]:
+def _bypass(layout: Layout, name: str, line: int, target: str) -> Iterator[LintFinding]:
     """A composition reaches an app through its orient file."""
     app = layout.scope_of(target)
     if layout.scopes[app] == APP and not name.startswith(app) and target not in (app, app + ORIENT):
         message = f"it reaches into the app {app[:-1]}, at {target.removeprefix(app)}"
-        yield Finding(name, line, "bypassed-orient", message, f"lead to {app}{ORIENT} instead")
+        yield LintFinding(name, line, "bypassed-orient", message, f"lead to {app}{ORIENT} instead")
 
 
 def _resolved(tree: Tree, layout: Layout, name: str, route: Route) -> str | None:

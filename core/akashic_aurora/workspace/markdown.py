@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from akashic_aurora.workspace.pages import Page
+from akashic_aurora.workspace.pages import TextFile
 
 _PARSER = MarkdownIt("commonmark").enable("table")
 _ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|//")
@@ -36,7 +36,7 @@ class Route:
 class Document:
     """`statements` are the paragraphs and list items, as plain text. Code blocks are left out."""
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: TextFile) -> None:
         self.routes: list[Route] = []
         self.statements: list[tuple[int, str]] = []
         self.headings: list[str] = []

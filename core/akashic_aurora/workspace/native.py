@@ -16,10 +16,10 @@ from akashic_aurora.workspace.triggers import AGENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.workspace.pages import Page, Tree
+    from akashic_aurora.workspace.pages import TextFile, Tree
 
 
-def loads(tree: Tree, page: Page, family: str) -> bool:
+def loads(tree: Tree, page: TextFile, family: str) -> bool:
     if not (harness := BY_FAMILY.get(family)):
         return False
     folder, own = folder_of(page.name), harness.instruction_files
@@ -39,7 +39,7 @@ def _reads_agents(tree: Tree, folder: str, harness: Harness) -> bool:
     return harness.reads_agents_md == EVERY
 
 
-def _carries(tree: Tree, carrier: Page, page: Page) -> bool:
+def _carries(tree: Tree, carrier: TextFile, page: TextFile) -> bool:
     """A symlink or a copy carries the page, and so does an import. A Markdown link does not."""
     if page.text.strip() and page.text.strip() in carrier.text:
         return True

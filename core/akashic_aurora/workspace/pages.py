@@ -26,7 +26,7 @@ OVERLAY = "-user.md"
 MAX_BYTES = 8 << 20
 
 
-class Page:
+class TextFile:
     """A text file. `fault` says why its `text` is not all that it holds."""
 
     def __init__(self, name: str, text: str, fault: str = "") -> None:
@@ -49,7 +49,7 @@ class Tree:
 
     def __init__(self, root: str) -> None:
         self.root = root
-        self._pages: dict[str, Page | None] = {}
+        self._pages: dict[str, TextFile | None] = {}
 
     @property
     def is_workspace(self) -> bool:
@@ -69,12 +69,12 @@ class Tree:
             return ""
         return real.removeprefix(inside).replace(os.sep, "/") if real.startswith(inside) else None
 
-    def page(self, name: str) -> Page | None:
+    def page(self, name: str) -> TextFile | None:
         if name not in self._pages:
             self._pages[name] = self._read(name) if self.has(name) else None
         return self._pages[name]
 
-    def with_overlay(self, name: str) -> list[Page]:
+    def with_overlay(self, name: str) -> list[TextFile]:
         return [page for each in (name, overlay_of(name)) if (page := self.page(each))]
 
     def chain(self, paths: list[str]) -> list[str]:
@@ -93,23 +93,25 @@ class Tree:
             for name in sorted(names):
                 yield os.path.relpath(os.path.join(home, name), self.root).replace(os.sep, "/")
 
-    def _read(self, name: str) -> Page:
+    def _read(self, name: str) -> TextFile:
         if self.real(name) is None:
-            return Page(name, "", "it links out of the project, so it is not read: copy it in")
+            return TextFile(name, "", "it links out of the project, so it is not read: copy it in")
         try:
             with open(self.path(name), "rb") as file:
                 data = file.read(MAX_BYTES + 1)
         except OSError as error:
-            return Page(name, "", f"it cannot be read ({error.strerror}): check its permissions")
+            return TextFile(
+                name, "", f"it cannot be read ({error.strerror}): check its permissions"
+            )
         fault = f"it is over {MAX_BYTES >> 20} MB: split it" if len(data) > MAX_BYTES else ""
         try:
-            return Page(name, decode_text(data), fault)
+            return TextFile(name, decode_text(data), fault)
         except ValueError as error:
             # Its rules are most likely plain ASCII, and can still hold.
             text = data.decode(errors="replace")
             with suppress(ValueError):
                 text = decode_text(text.encode())
-            return Page(name, text, fault or str(error))
+            return TextFile(name, text, fault or str(error))
 
 
 def folder_of(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Changes that wait for the owner. Each puts one passage of a file for another."""
+"""Proposals: changes that wait for the owner. Each puts one passage of a file for another."""
 
 from __future__ import annotations
 

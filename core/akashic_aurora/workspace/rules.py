@@ -1,11 +1,11 @@
-"""Preservation: whether a write may go ahead, and if not, why."""
+"""Read-only and append-only rules: whether a write may go ahead, and if not, why."""
 
 from __future__ import annotations
 
 from akashic_aurora.util import globs
 from akashic_aurora.workspace import goals
 from akashic_aurora.workspace.front_matter import APPEND_ONLY, READ_ONLY
-from akashic_aurora.workspace.pages import Page, folder_of, is_orient, managed, overlay_of
+from akashic_aurora.workspace.pages import TextFile, folder_of, is_orient, managed, overlay_of
 from akashic_aurora.workspace.revising import revised
 from akashic_aurora.workspace.triggers import ORIENT, orient_files
 
@@ -44,7 +44,7 @@ class Objection:
         self.proposed = proposed
 
 
-def rules_in(pages: list[Page]) -> list[Rule]:
+def rules_in(pages: list[TextFile]) -> list[Rule]:
     """Those of an orient file and its overlay, in which a key replaces the file's own."""
     kinds = (READ_ONLY, APPEND_ONLY)
     source = {kind: page for page in pages for kind in kinds if kind in page.front.lists}
@@ -89,7 +89,7 @@ def _objection(tree: Tree, write: Write, rules: list[Rule]) -> Objection | None:
     return _of_the_owner(tree, write, before, after) if is_owners else None
 
 
-def _extends(page: Page, after: str | None) -> bool:
+def _extends(page: TextFile, after: str | None) -> bool:
     was_read = page.text or not page.fault
     return bool(was_read) and after is not None and after.startswith(page.text.rstrip())
 
@@ -101,7 +101,8 @@ def _loosens(tree: Tree, name: str, after: str | None) -> bool:
         # A workspace's AGENT.md is what puts the goal or the profile beside it under guard.
         return bool(rules) or (name.endswith(ORIENT) and tree.has(name) and tree.is_workspace)
     pair = (
-        Page(name, after) if each == name else tree.page(each) for each in (own, overlay_of(own))
+        TextFile(name, after) if each == name else tree.page(each)
+        for each in (own, overlay_of(own))
     )
     return not rules <= {(rule.kind, rule.glob) for rule in rules_in([*filter(None, pair)])}
 

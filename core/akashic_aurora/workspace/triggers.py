@@ -1,4 +1,4 @@
-"""The quick look by which a repository with no orient files skips the workspace's code."""
+"""The precheck: a fast path by which a repository with no orient files skips the workspace."""
 
 from __future__ import annotations
 

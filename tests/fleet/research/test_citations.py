@@ -9,13 +9,13 @@ from markdown_it import MarkdownIt
 from support.web import CLAIM, FACT, OTHER_FACT
 
 from akashic_aurora.fleet.research import articles, citations, passages, quotes
-from akashic_aurora.fleet.research.pages import Page
+from akashic_aurora.fleet.research.pages import WebPage
 from akashic_aurora.fleet.research.quotes import Quote
 
 ODD = "It is impossible to hold 100 locks \u2014 it\u2019s a \u201chard\u201d\n  limit.[12]"
 PAGES = [
-    Page("https://a.test/locks", "Locks", f"{FACT} {ODD} It works with socket.io too."),
-    Page("https://b.test/journal_(file)", "Journal", OTHER_FACT, asked="https://b.test/old"),
+    WebPage("https://a.test/locks", "Locks", f"{FACT} {ODD} It works with socket.io too."),
+    WebPage("https://b.test/journal_(file)", "Journal", OTHER_FACT, asked="https://b.test/old"),
 ]
 EVIDENCE = [Quote(FACT, 1), Quote(OTHER_FACT, 2)]
 

@@ -1,4 +1,4 @@
-"""The page's files and its one route to the verbs, behind the checks that keep others out.
+"""The web UI's routes: its files and the verbs, behind the checks that keep others out.
 
 The token travels in a header. A cookie would also go to every other server on this machine.
 """

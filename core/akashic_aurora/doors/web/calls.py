@@ -1,4 +1,4 @@
-"""All that the page may ask for: these verbs, with these parameters and no others."""
+"""The allowlist of verbs and parameters that the web UI may call."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The report: the page's own code and styles with their data, in one file that fetches nothing."""
+"""The HTML report: the web UI's code, styles and data, in one file that fetches nothing."""
 
 from __future__ import annotations
 

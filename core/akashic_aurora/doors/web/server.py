@@ -1,4 +1,4 @@
-"""Serving the page on loopback, until Ctrl-C."""
+"""The web UI's HTTP server, on loopback, until Ctrl-C."""
 
 from __future__ import annotations
 

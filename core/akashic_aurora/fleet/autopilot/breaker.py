@@ -1,4 +1,4 @@
-"""How long to wait after a failure, and when to stop trying."""
+"""Backoff and the circuit breaker: how long to wait after a failure, and when to stop."""
 
 from __future__ import annotations
 

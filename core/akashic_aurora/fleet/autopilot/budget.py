@@ -1,4 +1,4 @@
-"""What unattended work may spend in a rolling hour."""
+"""The budget of unattended work: what it may spend in a rolling hour."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""How others see the autopilot and stop it: by a signal, or by files, as an id can be stale."""
+"""The autopilot's status, and stopping it: by a signal, or by files, as a pid can be stale."""
 
 from __future__ import annotations
 

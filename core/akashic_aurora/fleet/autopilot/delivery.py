@@ -1,4 +1,4 @@
-"""Taking word of a job to an agent, the person, a file or a webhook."""
+"""Delivering a job's reminder or result to an agent, the person, a file or a webhook."""
 
 from __future__ import annotations
 

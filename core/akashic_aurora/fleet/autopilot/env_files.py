@@ -1,4 +1,4 @@
-"""Files of NAME=value lines, which keep keys out of units and stored commands."""
+"""Environment (.env) files of NAME=value lines, which keep keys out of units and commands."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What the person has asked the autopilot to supervise.
+"""The services that the person has asked the autopilot to supervise.
 
 It may name any program, so it is kept out of the ledger: no backup or restore moves it.
 """

@@ -1,4 +1,4 @@
-"""The files by which systemd and launchd keep an autopilot running."""
+"""The systemd unit and the launchd plist that keep an autopilot running."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Which addresses a shift may connect to."""
+"""The SSRF guard: which hosts and IP addresses a shift may connect to."""
 
 from __future__ import annotations
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from akashic_aurora.fleet.research import citations, links, quotes
 from akashic_aurora.fleet.research.citations import Claim
 from akashic_aurora.fleet.research.fetching import MAX_BYTES
-from akashic_aurora.fleet.research.pages import Library, Page
+from akashic_aurora.fleet.research.pages import Library, WebPage
 from akashic_aurora.fleet.research.quotes import Quote
 from akashic_aurora.util import clock
 from akashic_aurora.util.text import gist
@@ -28,12 +28,12 @@ _SOURCE = re.compile(r"(?m)^\d+\. .*<(\S+)> .*sha256 `([0-9a-f]{64})`.*$")
 class Audit:
     """An article as it stands now, against the copies that this store kept."""
 
-    pages: list[Page]
+    pages: list[WebPage]
     quotes: list[Quote]
     faults: list[str]
 
 
-def render(claims: Sequence[Claim], pages: Sequence[Page], author: str) -> str:
+def render(claims: Sequence[Claim], pages: Sequence[WebPage], author: str) -> str:
     now = clock.iso(clock.now())
     lines = [f"**Provisional:** drafted by {escaped(author)} at {now}, and not yet reviewed."]
     lines += ["", CAVEAT, "", "## Findings", ""]

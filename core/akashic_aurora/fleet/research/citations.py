@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from akashic_aurora.fleet.research import links, quotes
-from akashic_aurora.fleet.research.pages import Page
+from akashic_aurora.fleet.research.pages import WebPage
 from akashic_aurora.fleet.research.quotes import BULLET, QUOTED, Quote
 from akashic_aurora.memory.analysis.words import terms
 from akashic_aurora.util.text import clean, gist, one_line
@@ -50,7 +50,9 @@ class Checked:
     faults: list[str]
 
 
-def check(draft: str, question: str, pages: Sequence[Page], evidence: Sequence[Quote]) -> Checked:
+def check(
+    draft: str, question: str, pages: Sequence[WebPage], evidence: Sequence[Quote]
+) -> Checked:
     """`evidence` was verified earlier. A draft may also bring quotes of its own."""
     draft = quotes.straightened(clean(_as_prose(draft)))
     faults = invented_links(draft, pages)
@@ -66,11 +68,11 @@ def check(draft: str, question: str, pages: Sequence[Page], evidence: Sequence[Q
     return Checked(list(claims.values()), list(dict.fromkeys(faults)))
 
 
-def invented_links(text: str, pages: Sequence[Page]) -> list[str]:
+def invented_links(text: str, pages: Sequence[WebPage]) -> list[str]:
     return [f"it names {url}, which was not fetched" for url in links.unfetched(text, pages)]
 
 
-def invented_sources(text: str, pages: Sequence[Page]) -> list[str]:
+def invented_sources(text: str, pages: Sequence[WebPage]) -> list[str]:
     numbers = [*_marks(text), *map(int, _NAMED.findall(text))]
     unknown = dict.fromkeys(n for n in numbers if not 1 <= n <= len(pages))
     return [f"it cites source {number}, and there is no such source" for number in unknown]
@@ -79,7 +81,7 @@ def invented_sources(text: str, pages: Sequence[Page]) -> list[str]:
 def _claim(
     sentence: str,
     question: str,
-    pages: Sequence[Page],
+    pages: Sequence[WebPage],
     evidence: Sequence[Quote],
     faults: list[str],
 ) -> Claim:
@@ -110,7 +112,7 @@ def _quotations(sentence: str) -> list[str]:
     return double + _IN_SINGLE_QUOTES.findall(re.sub(_KEPT_WHOLE, "", sentence))
 
 
-def _locate(words: str, pages: Sequence[Page], preferred: Sequence[int]) -> Quote | None:
+def _locate(words: str, pages: Sequence[WebPage], preferred: Sequence[int]) -> Quote | None:
     for source, page in sorted(enumerate(pages, 1), key=lambda each: each[0] not in preferred):
         if text := quotes.verified(words, page.text):
             return Quote(text, source)
@@ -147,7 +149,7 @@ def _without_marks(text: str) -> str:
     return one_line(re.sub(rf"({_KEPT_WHOLE})| ?{_MARK}", lambda found: found[1] or "", text))
 
 
-def _with_marks_for_links(draft: str, pages: Sequence[Page]) -> str:
+def _with_marks_for_links(draft: str, pages: Sequence[WebPage]) -> str:
     """A link to a fetched page is one more way to cite it."""
 
     def link(found: re.Match[str]) -> str:

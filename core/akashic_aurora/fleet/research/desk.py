@@ -1,4 +1,4 @@
-"""The `research/` folder, where a task is one file that moves between three folders."""
+"""The task queue in `research/`, where a task is one file that moves between three folders."""
 
 from __future__ import annotations
 

@@ -11,7 +11,7 @@ from akashic_aurora.fleet.models import tokens_in
 from akashic_aurora.fleet.research import citations, links, passages, quotes
 from akashic_aurora.fleet.research.citations import Claim
 from akashic_aurora.fleet.research.failures import TaskError
-from akashic_aurora.fleet.research.pages import Page
+from akashic_aurora.fleet.research.pages import WebPage
 from akashic_aurora.fleet.research.quotes import Quote
 from akashic_aurora.fleet.research.writers import Writer
 from akashic_aurora.util.process.deadlines import Deadline
@@ -72,7 +72,7 @@ class Drafter:
         self.writer = writer
         self._context = context
 
-    def draft(self, brief: str, pages: Sequence[Page], deadline: Deadline) -> Drafted:
+    def draft(self, brief: str, pages: Sequence[WebPage], deadline: Deadline) -> Drafted:
         while True:
             try:
                 return self._draft(_start(brief, self._context // 8), pages, deadline)
@@ -82,7 +82,7 @@ class Drafter:
                     raise TaskError("writer", reason) from None
                 self._context = max(self._context // 2, SMALLEST_CONTEXT)
 
-    def _draft(self, brief: str, pages: Sequence[Page], deadline: Deadline) -> Drafted:
+    def _draft(self, brief: str, pages: Sequence[WebPage], deadline: Deadline) -> Drafted:
         room, evidence = self._context * 3 // 8, []
         if self.writer.reads_pages:
             chosen = passages.best(pages, brief, room // MAX_PASSAGES, MAX_PASSAGES)
@@ -102,7 +102,7 @@ class Drafter:
         return Drafted(checked.claims, repaired)
 
     def _evidence(
-        self, brief: str, pages: Sequence[Page], room: int, deadline: Deadline
+        self, brief: str, pages: Sequence[WebPage], room: int, deadline: Deadline
     ) -> list[Quote]:
         """Verified quotes, taken from each passage in turn so that no source is crowded out."""
         chosen = passages.best(pages, brief, room, max(MAX_PASSAGES, len(pages)))

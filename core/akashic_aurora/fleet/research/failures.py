@@ -1,4 +1,4 @@
-"""The ways in which a task ends without a draft."""
+"""Exceptions for the ways in which a research task ends without a draft."""
 
 from __future__ import annotations
 

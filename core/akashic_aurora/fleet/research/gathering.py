@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from akashic_aurora.fleet.research.addresses import Reach
 from akashic_aurora.fleet.research.failures import FetchError, PostponedError, TaskError
-from akashic_aurora.fleet.research.pages import Library, Page, masked
+from akashic_aurora.fleet.research.pages import Library, WebPage, masked
 from akashic_aurora.fleet.research.searching import Searxng
 from akashic_aurora.fleet.research.tasks import Task
 from akashic_aurora.fleet.screens import Screens
@@ -24,7 +24,7 @@ TRIES_PER_PAGE = 3
 class Gathered:
     """`missed` says what could not be had."""
 
-    pages: list[Page] = field(default_factory=list)
+    pages: list[WebPage] = field(default_factory=list)
     missed: list[str] = field(default_factory=list)
 
 
@@ -58,7 +58,7 @@ class Gatherer:
             raise TaskError(cause, *got.missed or ["the search found nothing"])
         return got
 
-    def _admitted(self, page: Page, deadline: Deadline) -> Page:
+    def _admitted(self, page: WebPage, deadline: Deadline) -> WebPage:
         text, source = f"{page.title}\n{page.text}", f"page {page.url}"
         judged = self.screens.input(text, source, deadline.check())
         if judged.verdict == REJECT:

@@ -1,4 +1,4 @@
-"""Finding everything in a text that a reader could follow to a source."""
+"""Finding the URLs in a text, and all else that a reader could follow to a source."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Sequence
 from urllib.parse import unquote
 
-from akashic_aurora.fleet.research.pages import Page
+from akashic_aurora.fleet.research.pages import WebPage
 
 URL = r"""\b[a-zA-Z][a-zA-Z0-9+]{1,15}://[^\s<>"`]+"""
 _EXPLICIT = re.compile(rf"""(?i){URL}|\bwww\.[^\s<>"`]+|\b(?:doi|arxiv): ?\d[^\s<>"`]+""")
@@ -41,7 +41,7 @@ def web_addresses(text: str) -> list[str]:
     return [url for url in found if url.lower().startswith(("http://", "https://"))]
 
 
-def number_of(url: str, pages: Sequence[Page]) -> int:
+def number_of(url: str, pages: Sequence[WebPage]) -> int:
     """Which source an address names, counting from 1. It is 0 if none was fetched from there."""
     wanted = _identity(url)
     named = (
@@ -50,7 +50,7 @@ def number_of(url: str, pages: Sequence[Page]) -> int:
     return next(named, 0)
 
 
-def unfetched(text: str, pages: Sequence[Page]) -> list[str]:
+def unfetched(text: str, pages: Sequence[WebPage]) -> list[str]:
     text = unicodedata.normalize("NFKC", html.unescape(re.sub(r"\\(?=[^\w\s[\]])", "", text)))
     text = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
     spaced = text.replace("](", "] (")

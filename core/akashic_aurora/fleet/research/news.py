@@ -1,4 +1,4 @@
-"""Telling the agent that asked a question, and the task that it is for, how it came out."""
+"""Notifying the agent that asked a question, and the task that it is for, of the result."""
 
 from __future__ import annotations
 

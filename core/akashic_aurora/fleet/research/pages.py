@@ -1,4 +1,4 @@
-"""The text of fetched pages, and the copies of it that the store keeps."""
+"""Web pages: extracting their text, and the copies of it that the store keeps."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ def masked(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Page:
+class WebPage:
     """`asked` is the address that led to `url`, and `cut` says that the page went on."""
 
     url: str
@@ -66,7 +66,7 @@ class Library:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def fetch(self, url: str, reach: Reach, deadline: Deadline) -> Page:
+    def fetch(self, url: str, reach: Reach, deadline: Deadline) -> WebPage:
         download = fetching.get(url, reach, deadline)
         try:
             title, text = deadline.sooner(EXTRACT_SECONDS).run(lambda: _extract(download))
@@ -75,18 +75,18 @@ class Library:
         if not text.strip():
             raise FetchError("it holds no text, or needs JavaScript to show any")
         address = re.sub(r"[\s<>]", lambda c: f"%{ord(c[0]):02X}", masked(download.url))
-        page = Page(address, gist(masked(title), 120), masked(text), url, download.cut)
+        page = WebPage(address, gist(masked(title), 120), masked(text), url, download.cut)
         self._folder.mkdir(files.PRIVATE_FOLDER, parents=True, exist_ok=True)
         files.replace(str(self._folder / f"{page.digest}.txt"), page.copy)
         return page
 
-    def kept(self, digest: str) -> Page | None:
+    def kept(self, digest: str) -> WebPage | None:
         """None if this store never fetched it, or if the copy was changed since."""
         with suppress(OSError, ValueError):
             copy = (self._folder / f"{digest}.txt").read_bytes()
             if hashlib.sha256(copy).hexdigest() == digest:
                 url, title, text = map(masked, copy.decode().split("\n", 2))
-                return Page(url, title, text)
+                return WebPage(url, title, text)
         return None
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from akashic_aurora.fleet.models import CHARS_PER_TOKEN
-from akashic_aurora.fleet.research.pages import Page
+from akashic_aurora.fleet.research.pages import WebPage
 from akashic_aurora.memory.analysis.words import terms, weight
 
 
@@ -31,7 +31,7 @@ def split(text: str, tokens: int) -> Iterator[str]:
         start = end
 
 
-def best(pages: Sequence[Page], topic: str, tokens: int, most: int) -> list[Passage]:
+def best(pages: Sequence[WebPage], topic: str, tokens: int, most: int) -> list[Passage]:
     """Each page's most relevant passage, and then any others that share words with the topic."""
     wanted = terms(topic)
     leading, others = [], []

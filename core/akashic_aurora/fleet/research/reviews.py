@@ -1,4 +1,4 @@
-"""Verdicts on drafts, from a person or a model."""
+"""Reviews of drafts, from a person or a model."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ Name no source or URL that the draft does not list."""
 
 
 @dataclass(frozen=True)
-class Verdict:
+class DraftReview:
     """`note` holds the corrections, the feedback, or the reason to escalate."""
 
     decision: Decision
@@ -50,11 +50,11 @@ class Verdict:
     reviewer: str
 
 
-def by_model(model: Model, task: Task, audit: Audit, seconds: float) -> Verdict:
+def by_model(model: Model, task: Task, audit: Audit, seconds: float) -> DraftReview:
     """Whatever code cannot vouch for goes to a person."""
 
-    def escalated(reason: str) -> Verdict:
-        return Verdict("escalate", reason, f"code, in a model review by {model.name}")
+    def escalated(reason: str) -> DraftReview:
+        return DraftReview("escalate", reason, f"code, in a model review by {model.name}")
 
     if audit.faults:
         return escalated(f"Its citations do not check: {'; '.join(audit.faults[:5])}.")
@@ -71,18 +71,18 @@ def by_model(model: Model, task: Task, audit: Audit, seconds: float) -> Verdict:
         return escalated(f"The model chose to {decision}, but cited a source that was not fetched.")
     if decision == "requeue" and len(task.listed("feedback")) >= MAX_REQUEUES:
         return escalated(f"It was requeued {MAX_REQUEUES} times, and the model still asks: {note}")
-    return Verdict(decision, note, f"the model {model.name} (a model review)")
+    return DraftReview(decision, note, f"the model {model.name} (a model review)")
 
 
-def apply(store: Store, desk: Desk, task: Task, verdict: Verdict, unchecked: list[str]) -> Task:
-    """Stamp the verdict into the file, and move it. Call it with the claim held."""
-    when, note = clock.iso(clock.now()), one_line(verdict.note)
-    history = [*task.listed("reviews"), f"{when} {verdict.decision} by {verdict.reviewer}"]
-    by = f"by {escaped(verdict.reviewer)} at {when}."
-    if verdict.decision == "requeue":
+def apply(store: Store, desk: Desk, task: Task, review: DraftReview, unchecked: list[str]) -> Task:
+    """Stamp the review into the file, and move it. Call it with the claim held."""
+    when, note = clock.iso(clock.now()), one_line(review.note)
+    history = [*task.listed("reviews"), f"{when} {review.decision} by {review.reviewer}"]
+    by = f"by {escaped(review.reviewer)} at {when}."
+    if review.decision == "requeue":
         feedback = [*task.listed("feedback"), note or "Try again."]
         return desk.move(task, "queued", task.article, feedback=feedback, reviews=history)
-    if verdict.decision == "escalate":
+    if review.decision == "escalate":
         stamp = f"**Escalated, and still provisional:** {by} {escaped(note)}".strip()
         article = articles.stamped(task.article, stamp)
         return desk.move(
@@ -95,7 +95,7 @@ def apply(store: Store, desk: Desk, task: Task, verdict: Verdict, unchecked: lis
         stamp += f"\n\n**Corrections, which overrule the findings:** {escaped(note)}"
     moved = desk.move(task, "accepted", articles.stamped(task.article, stamp), reviews=history)
     finding = f"Corrected: {note}" if note else articles.first_finding(task.article)
-    lessons.of_article(store, desk.name(moved.path), task.question, finding, verdict.reviewer)
+    lessons.of_article(store, desk.name(moved.path), task.question, finding, review.reviewer)
     return moved
 
 

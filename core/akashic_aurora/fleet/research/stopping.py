@@ -1,4 +1,4 @@
-"""Ending a shift on a signal, without ever interrupting a write."""
+"""SIGTERM and Ctrl-C handling for a shift, which never interrupts a write."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A runner's life: take the seat, do each job in turn, wait for more, and stop when asked."""
+"""A runner's main loop: take the seat, do each job, wait for more, and stop when asked."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What the person has allowed Codex to run. It is only ever read."""
+"""Which folders and hooks the person has trusted in Codex. It is only ever read."""
 
 from __future__ import annotations
 

@@ -103,8 +103,8 @@ class Event(HookEvent):
         if prompt.startswith("<system_notification>"):
             signal.audible = False
             # A failure is left to a poll, which has its output.
-            shell, _, verdict = prompt.rpartition("(shellId: ")[2].partition(") ")
-            if verdict.startswith("has completed successfully"):
+            shell, _, ending = prompt.rpartition("(shellId: ")[2].partition(") ")
+            if ending.startswith("has completed successfully"):
                 self._report(signal, shell, OK, "")
             return
         # A subagent's brief comes back at the start of its prompt, and late mail as a prompt.
@@ -151,12 +151,14 @@ class Event(HookEvent):
         signal.audible, signal.at_rest, signal.ended = False, True, True
         self._forget()
 
-    def _outcome(self, action: Action, verdict: object, text: str) -> Outcome:
+    def _outcome(self, action: Action, result_type: object, text: str) -> Outcome:
         if self.name == "postToolUseFailure":
             return calls.errored(action, self.text("error"))
-        if verdict in ("failure", "denied", "rejected"):
-            return calls.errored(action, text, stopped=verdict != "failure")
-        return calls.completed(action, text) if verdict == "success" else Outcome(action, UNKNOWN)
+        if result_type in ("failure", "denied", "rejected"):
+            return calls.errored(action, text, stopped=result_type != "failure")
+        return (
+            calls.completed(action, text) if result_type == "success" else Outcome(action, UNKNOWN)
+        )
 
     def _report(self, signal: Signal, shell: str, status: str, output: str) -> None:
         launches = dict(line.partition(" ")[::2] for line in self._shells.lines())

@@ -1,4 +1,4 @@
-"""Telling the lines of an output that say what went wrong from those around them."""
+"""Picking the error lines out of a command's output."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Text as search terms, and how much each term says."""
+"""Tokenising text into search terms, and weighting each by how much it says."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Which lessons are about one thing, and among those, which say the same or the opposite."""
+"""Clustering lessons by topic, and finding duplicates and contradictions in each."""
 
 from __future__ import annotations
 

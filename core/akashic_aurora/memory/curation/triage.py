@@ -1,4 +1,4 @@
-"""The lessons that need somebody's attention, by the evidence."""
+"""Triage: the lessons that need somebody's attention, by the evidence."""
 
 from __future__ import annotations
 

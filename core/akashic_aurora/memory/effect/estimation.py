@@ -1,4 +1,4 @@
-"""Rates and their differences from data that comes in sessions, with intervals for daily looks.
+"""Statistics: rates, their differences and confidence intervals, by session, for daily looks.
 
 The interval is a normal-mixture confidence sequence (Robbins, 1970) on a cluster-robust variance.
 An ordinary 95% interval that is checked every day will sooner or later exclude the truth; this one

@@ -11,7 +11,7 @@ from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.memory.lessons.listings import TESTABLE
 from akashic_aurora.store.index import Index
 
-Verdict = Literal["helps", "hurts", "no-effect", "too-little-data"]
+EffectVerdict = Literal["helps", "hurts", "no-effect", "too-little-data"]
 # "No effect" is claimed only once any effect is known to be smaller than this.
 NEGLIGIBLE = 0.1
 
@@ -62,7 +62,7 @@ def evidence(index: Index, lesson_id: str) -> Evidence:
     return Evidence(index.rows(TALLIES, lesson_id))
 
 
-def verdict(low: float, high: float) -> Verdict:
+def verdict(low: float, high: float) -> EffectVerdict:
     """What an interval says of a difference in which more is better."""
     if low > 0:
         return "helps"

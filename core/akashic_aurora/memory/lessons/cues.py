@@ -1,4 +1,4 @@
-"""What a lesson is recognised by, and what a moment offers to recognise it with."""
+"""Cues: what a lesson is recognised by, and what a moment offers to recognise it with."""
 
 from __future__ import annotations
 

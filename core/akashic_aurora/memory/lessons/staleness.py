@@ -1,4 +1,4 @@
-"""Whether the world has moved on from a lesson."""
+"""Staleness: whether the project has moved on from a lesson."""
 
 from __future__ import annotations
 

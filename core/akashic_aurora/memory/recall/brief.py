@@ -1,4 +1,4 @@
-"""Which lessons an agent should have before it starts."""
+"""The brief: which lessons an agent should have before it starts."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Whether what an agent did is what a lesson's fix says."""
+"""Whether an agent followed a lesson: whether what it did is what the fix says."""
 
 from __future__ import annotations
 

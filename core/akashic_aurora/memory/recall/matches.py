@@ -1,4 +1,4 @@
-"""Lessons that were found, and their order. A session's start needs no more of recall than this."""
+"""Matched lessons and their ranking. A session's start needs no more of recall than this."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""How well a lesson fits a situation, from 0 to 1.
+"""The relevance score: how well a lesson fits a situation, from 0 to 1.
 
 A score depends on that lesson and that situation alone, never on what else is stored, so one floor
 serves a store of one lesson and a store of 100,000.
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from akashic_aurora.memory.lessons.lesson import Lesson
     from akashic_aurora.shell.steps import Step
 
-    Verdict = tuple[float, str]
+    Fit = tuple[float, str]
 
 # The weight of shared words at which two texts are unlikely to agree by chance.
 ENOUGH_EVIDENCE = 3.0
@@ -29,31 +29,31 @@ CIRCUMSTANTIAL = 0.85
 MAX_STEPS = 20
 
 
-def relevance(lesson: Lesson, cues: Cues, situation: Situation) -> Verdict:
+def relevance(lesson: Lesson, cues: Cues, situation: Situation) -> Fit:
     """The best score that any signal gives, with the reason in words."""
     if lesson.kind == DECISION:
         return 0, "notes are only shown by boot and recall"
-    verdicts: list[Verdict] = []
+    fits: list[Fit] = []
     if situation.symptoms and cues.symptoms:
-        verdicts.append(_by_error(lesson, cues, situation))
+        fits.append(_by_error(lesson, cues, situation))
     if situation.failed and cues.literal and cues.symptoms:
-        return verdicts[0] if verdicts else (0, "it is about an error, and this failure shows none")
+        return fits[0] if fits else (0, "it is about an error, and this failure shows none")
     if situation.steps and cues.commands:
-        verdicts.append(_by_command(lesson, cues, situation))
+        fits.append(_by_command(lesson, cues, situation))
     for glob in cues.paths:
         if any(globs.matches(glob, path) for path in situation.paths):
-            verdicts.append((CIRCUMSTANTIAL, f"the path matches {glob}"))
-    verdicts.append(_by_prose(lesson, cues, situation))
-    return max(verdicts, key=lambda verdict: verdict[0])
+            fits.append((CIRCUMSTANTIAL, f"the path matches {glob}"))
+    fits.append(_by_prose(lesson, cues, situation))
+    return max(fits, key=lambda fit: fit[0])
 
 
-def _by_error(lesson: Lesson, cues: Cues, situation: Situation) -> Verdict:
+def _by_error(lesson: Lesson, cues: Cues, situation: Situation) -> Fit:
     examples = [step for command in cues.commands for step in steps.essential(command)]
     pairs = [(a, b) for a in examples for b in situation.steps]
     both_tools = not (lesson.command or situation.command or situation.text)
     context = both_tools + any(a.program == b.program for a, b in pairs)
     context += any((a.program, a.args) == (b.program, b.args) for a, b in pairs)
-    best: Verdict = (0, "the error is a different one")
+    best: Fit = (0, "the error is a different one")
     for rank, known in enumerate(cues.symptoms):
         for seen in situation.symptoms:
             score, reason = compare(known, seen, context)
@@ -63,7 +63,7 @@ def _by_error(lesson: Lesson, cues: Cues, situation: Situation) -> Verdict:
     return best
 
 
-def compare(known: Symptom, seen: Symptom, context: int) -> Verdict:
+def compare(known: Symptom, seen: Symptom, context: int) -> Fit:
     """`context` is 1 if the programs agree and 2 if the whole commands do."""
     if known.subject and seen.subject:
         if known.name != seen.name:
@@ -93,13 +93,13 @@ def _mass(symptom: Symptom) -> float:
     return weight(symptom.words) + VALUE_WEIGHT * min(len(symptom.values), 3) or 1
 
 
-def _by_command(lesson: Lesson, cues: Cues, situation: Situation) -> Verdict:
+def _by_command(lesson: Lesson, cues: Cues, situation: Situation) -> Fit:
     if not situation.failed and lesson.kind != CONSTRAINT:
         if any(symptom.located or symptom.rules for symptom in cues.symptoms):
             return 0.3, "its error depends on the code, so it waits for that error"
         if _applies_fix(lesson, cues, situation.command):
             return 0.2, "this command already follows the fix"
-    verdicts = (
+    fits = (
         foresees(example, cues.symptoms if cues.literal else [], step)
         for command in cues.commands
         for example in suspects(command, lesson.error)
@@ -108,7 +108,7 @@ def _by_command(lesson: Lesson, cues: Cues, situation: Situation) -> Verdict:
         ]
         if step.program == example.program
     )
-    return max(verdicts, default=(0, "it is about another command"))
+    return max(fits, default=(0, "it is about another command"))
 
 
 def suspects(command: str, error: str) -> list[Step]:
@@ -117,7 +117,7 @@ def suspects(command: str, error: str) -> list[Step]:
     return [culprit] if culprit else steps.essential(command)[-2:]
 
 
-def foresees(example: Step, symptoms: list[Symptom], step: Step) -> Verdict:
+def foresees(example: Step, symptoms: list[Symptom], step: Step) -> Fit:
     """Whether what went wrong with an example would also go wrong with a step of its program."""
     if missing := _marks(example) - _marks(step):
         return 0.3, f"the example has {min(missing)}, and this command does not"
@@ -164,7 +164,7 @@ def _applies_fix(lesson: Lesson, cues: Cues, command: str) -> bool:
     )
 
 
-def _by_prose(lesson: Lesson, cues: Cues, situation: Situation) -> Verdict:
+def _by_prose(lesson: Lesson, cues: Cues, situation: Situation) -> Fit:
     """For prompts, and for lessons that describe their moment instead of quoting it."""
     if situation.text:
         described = terms(lesson.trigger)

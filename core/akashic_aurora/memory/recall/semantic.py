@@ -1,4 +1,4 @@
-"""The optional signal of meaning, for `recall` and `boot`. No hook loads it."""
+"""Optional semantic search by embeddings, for `recall` and `boot`. No hook loads it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Values that look random, wherever they stand, unless they are plainly a hash, an id or a path."""
+"""High-entropy values, wherever they stand, unless they are plainly a hash, an id or a path."""
 
 from __future__ import annotations
 

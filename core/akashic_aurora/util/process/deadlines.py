@@ -1,4 +1,4 @@
-"""Hard limits on time."""
+"""Timeouts: deadlines that put a hard limit on a call."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Running a command with its output passed through, while keeping the start and end of it."""
+"""Running a subprocess with stdout and stderr passed through, keeping their start and end."""
 
 from __future__ import annotations
 

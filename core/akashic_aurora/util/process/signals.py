@@ -1,4 +1,4 @@
-"""Hearing a request to end."""
+"""SIGTERM and SIGINT handling."""
 
 from __future__ import annotations
 

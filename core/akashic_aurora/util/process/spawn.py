@@ -1,4 +1,4 @@
-"""Starting work in the background, off any caller's deadline."""
+"""Spawning a detached background process, off any caller's deadline."""
 
 from __future__ import annotations
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from akashic_aurora.store.masking import mask
 from akashic_aurora.util.text import clean, count
 from akashic_aurora.verbs.base.context import Context, Result
-from akashic_aurora.workspace.findings import ERROR, Finding
+from akashic_aurora.workspace.findings import ERROR, LintFinding
 from akashic_aurora.workspace.pages import Tree
 
 
@@ -15,7 +15,7 @@ from akashic_aurora.workspace.pages import Tree
 class Linted(Result):
     errors: int
     warnings: int
-    findings: list[Finding]
+    findings: list[LintFinding]
 
     def text(self) -> str:
         lines = (
