@@ -97,7 +97,7 @@ def _by_person(context: Context, desk: Desk, id: str, decision: Decision, note: 
         faults = articles.audit(task.article, desk.library).faults if decision == "accept" else []
         for fault in faults:
             context.warn(f"accepted on your word alone, as {fault}")
-        verdict = Review(decision, note, f"{callers.person()} (a person)")
+        verdict = DraftReview(decision, note, f"{callers.person()} (a person)")
         return Reviewed([_record(context, desk, task, verdict, faults)])
 
 
@@ -136,10 +136,10 @@ def _holding(context: Context, desk: Desk, task: Task, allowed: tuple[str, ...])
         yield task
 
 
-def _record(context: Context, desk: Desk, task: Task, verdict: Review, faults: list[str]) -> Review:
+def _record(
+    context: Context, desk: Desk, task: Task, verdict: DraftReview, faults: list[str]
+) -> Review:
     moved = reviews.apply(context.store, desk, task, verdict, faults)
     if moved.status != "queued":
         news.spread(context.store, desk, moved)
-    return DraftReview(
-        moved.id, moved.status, desk.name(moved.path), verdict.reviewer, verdict.note
-    )
+    return Review(moved.id, moved.status, desk.name(moved.path), verdict.reviewer, verdict.note)
