@@ -7,7 +7,7 @@ result: Copilot CLI runs those too, in another payload format.
 fix: Give both formats the same signal and call id, so that the event counts once.
 paths:
   - core/akashic_aurora/harnesses/copilot/**
-  - core/akashic_aurora/harnesses/arrivals.py
+  - core/akashic_aurora/harnesses/last_events.py
 tags:
   - copilot
 author: a language model

@@ -18,7 +18,7 @@ import pytest
 from support.repo import DB_ERROR, DB_LESSON, Repo
 from support.resident import ResidentSession, Server
 
-from akashic_aurora.backup import places, remotes, restoring, saving
+from akashic_aurora.backup import locations, remotes, restoring, saving
 from akashic_aurora.backup.repository import BRANCH, MANIFEST, Repository
 from akashic_aurora.store.events import Event, decode
 from akashic_aurora.store.ledger import FileLedger
@@ -433,7 +433,7 @@ def test_a_forget_during_a_restore_or_before_its_undoing_holds(taught, monkeypat
     taught.ok("forget", "migrate")
     taught.ok("restore", "--source", kept)
     assert lessons(taught) == {stays}
-    assert str(taught.store / "kept") in places.copies(locate(str(taught.root)))
+    assert str(taught.store / "kept") in locations.copies(locate(str(taught.root)))
 
 
 def test_locks_stay_as_they_are_and_tokens_never_run_backwards(taught):

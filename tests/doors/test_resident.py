@@ -14,7 +14,7 @@ from support.session import shell, sources
 from support.waiting import eventually
 
 from akashic_aurora.doors import hook, resident
-from akashic_aurora.harnesses.claude_code import residence
+from akashic_aurora.harnesses.claude_code import resident_hooks
 from akashic_aurora.store.project import locate
 
 INIT = ("init", "--harness", "claude-code")
@@ -87,7 +87,7 @@ def test_a_model_can_neither_see_nor_call_the_hook_tool(project, agent):
 def test_odd_fields_get_an_empty_answer(project, odd):
     answers = []
     with closing(resident.Resident(locate(str(project.root)))) as server:
-        for event, fields in residence.EVENTS.items():
+        for event, fields in resident_hooks.EVENTS.items():
             given = {"session_id": "s", "hook_event_name": event, "cwd": str(project.root)}
             server.submit(given | dict.fromkeys(fields.split(), odd), answers.append)
     assert (answers, project.ok("status")["faults"]) == ([""] * 4, 0)
@@ -136,7 +136,7 @@ def test_a_stuck_event_is_answered_and_reported_and_locks_still_hold(project):
 def test_a_stopped_server_is_resumed_and_the_person_is_told_once(project, agent):
     project.ok("lock", "a.py", "--agent", "rival")
     agent.succeed("ls")
-    assert {agent.hook(event)["timeout"] for event in residence.EVENTS} == {5}
+    assert {agent.hook(event)["timeout"] for event in resident_hooks.EVENTS} == {5}
     agent.server.process.send_signal(signal.SIGSTOP)
     assert not agent.may_edit("a.py")
     assert agent.fire("Stop") == agent.fire("Stop") == ""

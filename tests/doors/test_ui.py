@@ -12,7 +12,7 @@ from support.page import MARKUP, interrupt, running, serving
 from support.repo import DB_ERROR, DB_LESSON
 from support.waiting import eventually
 
-from akashic_aurora.doors.web import calls
+from akashic_aurora.doors.web import allowlist
 from akashic_aurora.store.project import locate
 from akashic_aurora.store.store import Store
 from akashic_aurora.util import clock
@@ -22,7 +22,7 @@ posix = pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs POSIX s
 
 
 def ask(repo, verb, **given):
-    return calls.call(locate(str(repo.root)), verb, given)["result"]
+    return allowlist.call(locate(str(repo.root)), verb, given)["result"]
 
 
 def embedded(page):

@@ -9,7 +9,7 @@ from typing import Literal, get_args, get_origin, get_type_hints
 
 import akashic_aurora
 from akashic_aurora.doors import mcp
-from akashic_aurora.doors.web.calls import ALLOWED
+from akashic_aurora.doors.web.allowlist import ALLOWED
 from akashic_aurora.store.settings import REGISTRY
 from akashic_aurora.verbs.base.table import VERBS
 

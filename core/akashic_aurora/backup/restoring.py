@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from akashic_aurora.backup import places, sources
+from akashic_aurora.backup import locations, sources
 from akashic_aurora.backup.irreversible import LEASES, Lasting
-from akashic_aurora.backup.places import Place
+from akashic_aurora.backup.locations import Place
 from akashic_aurora.backup.remotes import Remote
 from akashic_aurora.backup.repository import Point, Repository
 from akashic_aurora.backup.sources import Backup, KeptLedger
@@ -54,12 +54,12 @@ def restore(project: Project, warn: Warn, point: str = "", source: str = "") -> 
         else:
             chosen = None
         try:
-            _gather_backup(lasting, Repository(places.current(project).folder))
+            _gather_backup(lasting, Repository(locations.current(project).folder))
         except AuroraError as error:
             warn(f"what only the store's own backup knows to be forgotten may come back: {error}")
         os.makedirs(store.path, files.PRIVATE_FOLDER, exist_ok=True)
-        with places.turn(project):
-            lasting.gather(places.kept_erasures(project))
+        with locations.turn(project):
+            lasting.gather(locations.kept_erasures(project))
             restored = _replace(store, found, chosen, _Present(store, lasting, warn))
             if isinstance(found, Backup):
                 try:
@@ -94,7 +94,7 @@ class _Successor:
 
     def __init__(self, folder: Path, lasting: Lasting) -> None:
         shutil.rmtree(folder, ignore_errors=True)
-        places.make_private(folder)
+        locations.make_private(folder)
         self.folder = str(folder)
         self.events = self.erased = self.forgets = 0
         self._lasting = lasting
@@ -129,8 +129,8 @@ def _replace(
     store: Store, source: Backup | KeptLedger, point: Point | None, present: _Present
 ) -> Restored:
     ledger, lasting = store.ledger, present.lasting
-    shelf = Path(store.file(places.KEPT))
-    places.make_private(shelf)
+    shelf = Path(store.file(locations.KEPT))
+    locations.make_private(shelf)
     if os.path.isfile(ledger.folder):
         os.rename(ledger.folder, shelf / f"{_stamp()}.damaged")
     staging = shelf / f"incoming{files.SCRATCH_SUFFIX}"
@@ -147,7 +147,7 @@ def _replace(
                     continue
                 successor.finish()
                 if erasures:
-                    files.replace(store.file(places.ERASURES), erasures)
+                    files.replace(store.file(locations.ERASURES), erasures)
                 kept = _swap(store, successor.folder, shelf / _stamp())
             with suppress(
                 BusyError
@@ -197,12 +197,14 @@ def _gather_backup(lasting: Lasting, repository: Repository) -> None:
 
 def _carry_on(project: Project, source: Backup) -> None:
     """Let later backups continue the history restored from, unless they have a place already."""
-    place, folder = places.current(project), source.repository.path
+    place, folder = locations.current(project), source.repository.path
     if source.remote and place.remote in ("", source.remote.name):
-        repository = places.opened(project, Place(place.folder, source.remote.name))
+        repository = locations.opened(project, Place(place.folder, source.remote.name))
         Remote(str(folder)).pull(repository)
-    elif places.is_noted(folder) and (folder == place.folder or not Repository(place.folder).tip()):
-        places.opened(project, Place(folder, place.remote))
+    elif locations.is_noted(folder) and (
+        folder == place.folder or not Repository(place.folder).tip()
+    ):
+        locations.opened(project, Place(folder, place.remote))
 
 
 def _stamp() -> str:

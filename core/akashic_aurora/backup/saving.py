@@ -6,9 +6,9 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from akashic_aurora.backup import places
+from akashic_aurora.backup import locations
 from akashic_aurora.backup.irreversible import Lasting
-from akashic_aurora.backup.places import Place
+from akashic_aurora.backup.locations import Place
 from akashic_aurora.backup.remotes import NotABackupError, Remote
 from akashic_aurora.backup.repository import Draft, Repository
 from akashic_aurora.memory.curation import remask
@@ -49,10 +49,10 @@ def back_up(
         raise AuroraError(f"{remote.name} is the project's own repository: name an empty one")
     with closing(Store(project, ())) as store:
         remask.upgrade(store)
-    with places.turn(project):
-        known = places.current(project)
+    with locations.turn(project):
+        known = locations.current(project)
         place = Place(folder or known.folder, "" if drop_remote else known.remote)
-        repository = places.opened(project, place)
+        repository = locations.opened(project, place)
         remote = remote or (Remote(place.remote) if place.remote else None)
         if remote and remote.name == place.remote and not repository.tip():
             with suppress(AuroraError):  # the push will say what is wrong
@@ -75,13 +75,13 @@ def back_up(
 
 
 def _commit(project: Project, repository: Repository, parent: str) -> None:
-    ledger, lasting = FileLedger(project.store, places.PATIENCE), Lasting()
+    ledger, lasting = FileLedger(project.store, locations.PATIENCE), Lasting()
     with repository.scratch() as script:
         draft = Draft(script, parent, repository.manifest(parent) if parent else {})
         with ledger.steady():
             _copy(ledger, draft, lasting)
         if draft.changed and draft.segments:  # an empty ledger must not become the latest point
-            lasting.gather(places.kept_erasures(project))
+            lasting.gather(locations.kept_erasures(project))
             if parent:
                 lasting.gather(repository.lasting(parent))
             repository.commit(draft, lasting.erasures() + lasting.last_lock())
@@ -117,7 +117,7 @@ def _push(project: Project, place: Place, repository: Repository, remote: Remote
         return str(error)
     except AuroraError as error:
         problem = str(error)
-    places.remember(project, Place(place.folder, remote.name))
+    locations.remember(project, Place(place.folder, remote.name))
     return problem
 
 

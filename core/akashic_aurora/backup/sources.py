@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
-from akashic_aurora.backup import places
+from akashic_aurora.backup import locations
 from akashic_aurora.backup.remotes import NotABackupError, Remote
 from akashic_aurora.backup.repository import Point, Repository
 from akashic_aurora.store.project import Project
@@ -62,7 +62,7 @@ class KeptLedger:
 def opened(project: Project, given: str = "") -> Iterator[Backup | KeptLedger]:
     """By default the store's own backup, or its remote if the folder has been lost."""
     if not given:
-        place = places.current(project)
+        place = locations.current(project)
         if not place.remote or Repository(place.folder).tip():
             yield Backup(Repository(place.folder))
             return
@@ -71,8 +71,8 @@ def opened(project: Project, given: str = "") -> Iterator[Backup | KeptLedger]:
     if remote.is_local:
         yield _local(remote)
         return
-    places.make_private(places.data_folder())
-    with tempfile.TemporaryDirectory(prefix="fetched-", dir=places.data_folder()) as folder:
+    locations.make_private(locations.data_folder())
+    with tempfile.TemporaryDirectory(prefix="fetched-", dir=locations.data_folder()) as folder:
         repository = Repository(Path(folder))
         repository.create()
         try:
@@ -84,7 +84,7 @@ def opened(project: Project, given: str = "") -> Iterator[Backup | KeptLedger]:
 
 def _local(remote: Remote) -> Backup | KeptLedger:
     folder = Path(remote.name)
-    if places.is_noted(folder):
+    if locations.is_noted(folder):
         return Backup(Repository(folder))
     if Repository(folder).tip():
         return Backup(Repository(folder), remote)

@@ -1,4 +1,4 @@
-"""Who is acting, and whether anything awaits them. Every hook asks both, in two small queries."""
+"""Agent identity, and whether mail or pages await it. Every hook asks both, in two queries."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What the launcher runs besides hook events. A broken chore stops nothing and wakes nobody."""
+"""Chores: what the launcher runs besides hook events. A broken one stops and wakes nobody."""
 
 from __future__ import annotations
 

@@ -16,8 +16,8 @@ from typing import Annotated, Any
 import typer
 
 from akashic_aurora import __version__
-from akashic_aurora.doors.messages import explain, safe
-from akashic_aurora.doors.overview import ABOUT, overview
+from akashic_aurora.doors.error_messages import explain, safe
+from akashic_aurora.doors.help_screen import ABOUT, overview
 from akashic_aurora.store.project import Project, locate
 from akashic_aurora.util.errors import AuroraError, UsageError
 from akashic_aurora.util.text import clean
@@ -183,8 +183,8 @@ def _repaired(value: Any) -> Any:
 
 
 def _serve(project: Project, every_verb: bool, *, as_json: bool) -> None:
+    from akashic_aurora.doors.mcp_stdio import Wire
     from akashic_aurora.doors.resident import Resident
-    from akashic_aurora.doors.wire import Wire
 
     # It shows that it is up before the protocol library loads, which takes seconds.
     with closing(Resident(project)) as resident:

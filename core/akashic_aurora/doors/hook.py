@@ -8,7 +8,7 @@ import os
 import sys
 from contextlib import AbstractContextManager, closing, suppress
 
-from akashic_aurora.harnesses import arrivals, registry
+from akashic_aurora.harnesses import last_events, registry
 from akashic_aurora.harnesses.hooks import EVERYWHERE, project_of
 from akashic_aurora.loop.engine import respond
 from akashic_aurora.loop.projections import PROJECTIONS
@@ -99,7 +99,7 @@ def _opened(project: Project) -> AbstractContextManager[Store]:
 
 def _is_first(store: Store, harness: str, route: str, signal: Signal) -> bool:
     with suppress(OSError, BusyError):  # better twice than not at all
-        return arrivals.is_first(store.path, harness, route, signal.key)
+        return last_events.is_first(store.path, harness, route, signal.key)
     return True
 
 

@@ -12,8 +12,8 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from akashic_aurora import __version__
-from akashic_aurora.doors.messages import explain
-from akashic_aurora.doors.wire import CALL_IDS, Wire
+from akashic_aurora.doors.error_messages import explain
+from akashic_aurora.doors.mcp_stdio import CALL_IDS, Wire
 from akashic_aurora.loop.render import escape_frames
 from akashic_aurora.store.project import Project
 from akashic_aurora.verbs.base import tools

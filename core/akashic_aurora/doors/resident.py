@@ -14,9 +14,9 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from akashic_aurora.doors import hook
-from akashic_aurora.doors.sentry import BEAT_SECONDS, Sentry
+from akashic_aurora.doors.watchdog import BEAT_SECONDS, Sentry
 from akashic_aurora.harnesses import launching
-from akashic_aurora.harnesses.claude_code import residence
+from akashic_aurora.harnesses.claude_code import resident_hooks
 from akashic_aurora.harnesses.claude_code.events import Event
 from akashic_aurora.harnesses.registry import CLAUDE_CODE
 from akashic_aurora.memory.analysis import symptoms
@@ -28,7 +28,7 @@ from akashic_aurora.util.process.spawn import installation
 
 RETRY_SECONDS = 0.5
 # Deadlines are looked at once in a beat, and the answer must come before the client gives up.
-PATIENCE_SECONDS = residence.TIMEOUT_SECONDS - 2 * BEAT_SECONDS
+PATIENCE_SECONDS = resident_hooks.TIMEOUT_SECONDS - 2 * BEAT_SECONDS
 # The caches of words are sized for importing, and over days would fill with ids and paths.
 CACHED_EVENTS = 2_000
 
@@ -103,7 +103,7 @@ class Resident:
 
     def _give_up(self, job: _Job) -> None:
         with suppress(OSError):
-            if job.answer(json.dumps({"systemMessage": residence.STUCK})):
+            if job.answer(json.dumps({"systemMessage": resident_hooks.STUCK})):
                 hook.complain(self._project, AuroraError("a resident hook overran its deadline"))
 
     def _answer_cold(self, job: _Job) -> None:
@@ -165,7 +165,7 @@ class Resident:
         """Show the command hooks that this client's server is up, once there is a store."""
         with suppress(OSError):
             if not self._beacon:
-                self._beacon = Beacon(os.path.join(self._project.store, residence.BEACON))
+                self._beacon = Beacon(os.path.join(self._project.store, resident_hooks.BEACON))
                 self._beacon.show(str(os.getppid()))
                 self._beacon.show(os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
             if session:
@@ -174,7 +174,7 @@ class Resident:
 
 def _unpacked(job: _Job) -> tuple[dict[str, Any], list[str]]:
     """The payload, and the launcher's arguments."""
-    payload = residence.payload(job.given)
+    payload = resident_hooks.payload(job.given)
     return payload, str(payload.pop("launch", "")).split() or [CLAUDE_CODE]
 
 
@@ -184,6 +184,6 @@ def _cold(payload: dict[str, Any], arguments: list[str]) -> str:
         launching.words(*arguments),
         input=json.dumps(payload).encode(),
         capture_output=True,
-        timeout=residence.TIMEOUT_SECONDS - BEAT_SECONDS,
+        timeout=resident_hooks.TIMEOUT_SECONDS - BEAT_SECONDS,
     )
     return done.stdout.decode().strip()

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from akashic_aurora.drills.stage import AURORA, require
-from akashic_aurora.harnesses.claude_code import residence
+from akashic_aurora.harnesses.claude_code import resident_hooks
 
 KILLED = "the process was killed before it answered"
 
@@ -49,7 +49,7 @@ class Client:
             else {"hook_event_name": "PostToolUse", "tool_response": {"stdout": "ok"}}
         )
         events = {"hook_event_name": "PreToolUse"}, ending
-        return "".join(self._use(residence.TOOL, {**call, **each}).text for each in events)
+        return "".join(self._use(resident_hooks.TOOL, {**call, **each}).text for each in events)
 
     def kill(self) -> None:
         self.process.kill()

@@ -10,8 +10,8 @@ import os
 import shlex
 import subprocess
 
+from akashic_aurora.drills.agents_md import Manual, commands
 from akashic_aurora.drills.client import Answer, Client
-from akashic_aurora.drills.manual import Manual, commands
 from akashic_aurora.drills.stage import AURORA, FILE, Clone, Stage, require
 from akashic_aurora.harnesses.claude_code.wiring import WIRING
 from akashic_aurora.harnesses.site import Site

@@ -9,7 +9,7 @@ import subprocess
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from akashic_aurora.harnesses.claude_code import residence
+from akashic_aurora.harnesses.claude_code import resident_hooks
 from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.util.harness_table import HARNESSES
 
@@ -40,7 +40,7 @@ def fire(command: str, payload: dict[str, Any], root: str, store: str) -> Answer
 
 def fire_resident(server: Sequence[str], payload: dict[str, Any], root: str, store: str) -> Answer:
     """The same through the MCP server."""
-    call = {"name": residence.TOOL, "arguments": payload}
+    call = {"name": resident_hooks.TOOL, "arguments": payload}
     request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
     return _run(server, request, root, store)
 

@@ -1,4 +1,4 @@
-"""Verbs that run the autopilot, and say what it supervises."""
+"""`aurora autopilot`: run the autopilot, and say what it supervises."""
 
 from __future__ import annotations
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Annotated
 
-from akashic_aurora.backup import places, saving
+from akashic_aurora.backup import locations, saving
 from akashic_aurora.backup.remotes import Remote
 from akashic_aurora.util.errors import UsageError
 from akashic_aurora.util.text import count
@@ -47,7 +47,7 @@ def backup(
     """
     if remote and no_remote:
         raise UsageError("give --remote or --no-remote, not both")
-    folder, target = places.named(to) if to else None, Remote(remote) if remote else None
+    folder, target = locations.named(to) if to else None, Remote(remote) if remote else None
     if target and target.has_credentials:
         context.warn("the URL's credentials are used this once: give git a credential helper")
     return BackedUp(**vars(saving.back_up(context.project, folder, target, drop_remote=no_remote)))

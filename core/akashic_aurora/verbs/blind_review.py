@@ -1,4 +1,4 @@
-"""Verbs that have two agents answer one question before either sees the other."""
+"""`aurora blind-review`: two agents answer one question before either sees the other."""
 
 from __future__ import annotations
 

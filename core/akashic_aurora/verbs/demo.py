@@ -1,4 +1,4 @@
-"""The verb that shows the loop at work in a scratch repository."""
+"""`aurora demo`: show the loop at work in a scratch repository."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from akashic_aurora.harnesses.claude_code import versions, wiring
-from akashic_aurora.harnesses.claude_code.rehearsal import Rehearsal
+from akashic_aurora.harnesses.claude_code.demo_client import Rehearsal
 from akashic_aurora.harnesses.site import Site, set_hooks
 from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.store.project import Project

@@ -1,4 +1,4 @@
-"""The verb that describes the verbs."""
+"""`aurora discover`: describe the verbs."""
 
 from __future__ import annotations
 

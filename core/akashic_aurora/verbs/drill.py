@@ -1,4 +1,4 @@
-"""The verb that stages failures on scratch stores."""
+"""`aurora drill`: stage failures on scratch stores."""
 
 from __future__ import annotations
 

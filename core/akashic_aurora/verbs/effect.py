@@ -1,4 +1,4 @@
-"""The verb that says whether lessons help."""
+"""`aurora effect`: say whether lessons help."""
 
 from __future__ import annotations
 

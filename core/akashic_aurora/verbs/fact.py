@@ -1,4 +1,4 @@
-"""Verbs that keep small facts."""
+"""`aurora fact`: keep small facts."""
 
 from __future__ import annotations
 

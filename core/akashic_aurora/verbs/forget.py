@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Annotated
 
-from akashic_aurora.backup import places
+from akashic_aurora.backup import locations
 from akashic_aurora.memory.curation.forget import MIN_TEXT, erase
 from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.util.errors import UsageError
@@ -59,5 +59,9 @@ def forget(
     protect_guard(context, entry)
     target = entry.lesson.id if entry else id
     done = erase(context.store, target, text or (), context.agent(agent))
-    beyond = [*OUT_OF_REACH, *places.copies(context.project), *(IN_A_TEAM if context.team else [])]
+    beyond = [
+        *OUT_OF_REACH,
+        *locations.copies(context.project),
+        *(IN_A_TEAM if context.team else []),
+    ]
     return Forgotten(target, done.records, done.similar, beyond)

@@ -1,10 +1,10 @@
-"""The verb that shows what each harness can carry, and how it stands here."""
+"""`aurora harnesses`: show what each harness can carry, and how it stands here."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
-from akashic_aurora.harnesses import arrivals, registry, survey
+from akashic_aurora.harnesses import last_events, registry, survey
 from akashic_aurora.harnesses.survey import Connection
 from akashic_aurora.harnesses.wiring import FEATURES, Wiring
 from akashic_aurora.util import clock
@@ -63,7 +63,7 @@ def harnesses(context: Context) -> Matrix:
 
 
 def _describe(context: Context, wiring: Wiring, wired: list[Connection]) -> Harness:
-    fired = arrivals.last(context.project.store, wiring.name)
+    fired = last_events.last(context.project.store, wiring.name)
     return Harness(
         name=wiring.name,
         title=wiring.title,

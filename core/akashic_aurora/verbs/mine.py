@@ -1,4 +1,4 @@
-"""The verb that learns from transcripts."""
+"""`aurora mine`: learn from transcripts."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The verb that asks what each way of delivering lessons would have covered."""
+"""`aurora replay`: ask what each way of delivering lessons would have covered."""
 
 from __future__ import annotations
 

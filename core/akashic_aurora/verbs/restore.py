@@ -6,7 +6,7 @@ import shlex
 from dataclasses import dataclass
 from typing import Annotated
 
-from akashic_aurora.backup import places, restoring, sources
+from akashic_aurora.backup import locations, restoring, sources
 from akashic_aurora.backup.repository import Point
 from akashic_aurora.util.errors import AuroraError, UsageError
 from akashic_aurora.util.text import count, table
@@ -68,7 +68,7 @@ def restore(
             raise UsageError("--list shows every point: name none")
         with sources.opened(context.project, source) as found:
             points = found.repository.points() if isinstance(found, sources.Backup) else []
-            return Points(found.name, points, [*map(str, places.kept(context.project))])
+            return Points(found.name, points, [*map(str, locations.kept(context.project))])
     restored = restoring.restore(context.project, context.warn, point.strip(), source)
     try:
         context.store.index.catch_up()  # or hooks would go without lessons until it is rebuilt

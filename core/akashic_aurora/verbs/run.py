@@ -1,4 +1,4 @@
-"""The verb that puts the loop around one command, for whatever has no hooks."""
+"""`aurora run`: put the loop around one command, for whatever has no hooks."""
 
 from __future__ import annotations
 

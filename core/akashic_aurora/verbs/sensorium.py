@@ -1,4 +1,4 @@
-"""The verb by which an agent asks how it stands."""
+"""`aurora sensorium`: an agent asks how it stands."""
 
 from __future__ import annotations
 

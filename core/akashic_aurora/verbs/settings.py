@@ -1,4 +1,4 @@
-"""Verbs for settings."""
+"""`aurora settings`: show and change settings."""
 
 from __future__ import annotations
 

@@ -13,7 +13,7 @@ from akashic_aurora.memory.episodes import actors
 from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.store import faults
 from akashic_aurora.store.events import FORMAT
-from akashic_aurora.team.standing import Standing
+from akashic_aurora.team.sync_status import Standing
 from akashic_aurora.util import clock
 from akashic_aurora.verbs.base.context import Context, Result
 

@@ -1,4 +1,4 @@
-"""The verb that explains an injection, a credit or a denial."""
+"""`aurora why`: explain an injection, a credit or a denial."""
 
 from __future__ import annotations
 

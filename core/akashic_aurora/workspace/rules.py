@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from akashic_aurora.util import globs
 from akashic_aurora.workspace import goals
+from akashic_aurora.workspace.edited_text import revised
 from akashic_aurora.workspace.front_matter import APPEND_ONLY, READ_ONLY
 from akashic_aurora.workspace.pages import TextFile, folder_of, is_orient, managed, overlay_of
-from akashic_aurora.workspace.revising import revised
 from akashic_aurora.workspace.triggers import ORIENT, orient_files
 
 TYPE_CHECKING = False

@@ -9,8 +9,8 @@ from markdown_it import MarkdownIt
 from support.web import CLAIM, FACT, OTHER_FACT
 
 from akashic_aurora.fleet.research import articles, citations, passages, quotes
-from akashic_aurora.fleet.research.pages import WebPage
 from akashic_aurora.fleet.research.quotes import Quote
+from akashic_aurora.fleet.research.web_pages import WebPage
 
 ODD = "It is impossible to hold 100 locks \u2014 it\u2019s a \u201chard\u201d\n  limit.[12]"
 PAGES = [

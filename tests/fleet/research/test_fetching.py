@@ -12,7 +12,7 @@ from support.web import FACT, html, reply, serving
 from akashic_aurora.fleet.research import fetching
 from akashic_aurora.fleet.research.addresses import Reach, is_public
 from akashic_aurora.fleet.research.failures import FetchError
-from akashic_aurora.fleet.research.pages import Library, load_extractor
+from akashic_aurora.fleet.research.web_pages import Library, load_extractor
 from akashic_aurora.util.process.deadlines import Deadline
 
 

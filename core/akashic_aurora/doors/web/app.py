@@ -17,8 +17,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from akashic_aurora.doors.messages import explain
-from akashic_aurora.doors.web import calls
+from akashic_aurora.doors.error_messages import explain
+from akashic_aurora.doors.web import allowlist
 from akashic_aurora.store.project import Project
 from akashic_aurora.util.errors import AuroraError, UsageError
 from akashic_aurora.util.threads import aside
@@ -89,7 +89,7 @@ def build(project: Project, port: int, keys: Keys) -> Starlette:
             return _locked()
         try:
             name, given = request.path_params["name"], await _body(request)
-            answer = aside(lambda: calls.call(project, name, given))
+            answer = aside(lambda: allowlist.call(project, name, given))
             return _json(200, await asyncio.wrap_future(answer))
         except Exception as error:
             if os.environ.get("AURORA_DEBUG"):

@@ -10,7 +10,7 @@ import threading
 import webbrowser
 from contextlib import suppress
 
-from akashic_aurora.doors.web import app, calls
+from akashic_aurora.doors.web import allowlist, app
 from akashic_aurora.store.project import Project
 from akashic_aurora.util.errors import AuroraError
 
@@ -34,7 +34,7 @@ def serve(project: Project, port: int, *, browse: bool, as_json: bool) -> None:
             server_header=False,
             timeout_graceful_shutdown=GRACE_SECONDS,
         )
-        calls.prepare()
+        allowlist.prepare()
         # What follows the # is sent to no server, and the page takes it out of the address bar.
         door = f"http://{LOOPBACK}:{port}/#key="
         link = door + keys.token

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from akashic_aurora.fleet.research import citations, links, quotes
 from akashic_aurora.fleet.research.citations import Claim
 from akashic_aurora.fleet.research.fetching import MAX_BYTES
-from akashic_aurora.fleet.research.pages import Library, WebPage
 from akashic_aurora.fleet.research.quotes import Quote
+from akashic_aurora.fleet.research.web_pages import Library, WebPage
 from akashic_aurora.util import clock
 from akashic_aurora.util.text import gist
 

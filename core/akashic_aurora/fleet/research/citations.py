@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from akashic_aurora.fleet.research import links, quotes
-from akashic_aurora.fleet.research.pages import WebPage
 from akashic_aurora.fleet.research.quotes import BULLET, QUOTED, Quote
+from akashic_aurora.fleet.research.web_pages import WebPage
 from akashic_aurora.memory.analysis.words import terms
 from akashic_aurora.util.text import clean, gist, one_line
 

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from akashic_aurora.fleet.research import tasks
-from akashic_aurora.fleet.research.pages import Library
 from akashic_aurora.fleet.research.tasks import Status, Task
+from akashic_aurora.fleet.research.web_pages import Library
 from akashic_aurora.store.project import Project
 from akashic_aurora.util import files
 from akashic_aurora.util.encodings import decode_text

@@ -11,8 +11,8 @@ from akashic_aurora.fleet.models import tokens_in
 from akashic_aurora.fleet.research import citations, links, passages, quotes
 from akashic_aurora.fleet.research.citations import Claim
 from akashic_aurora.fleet.research.failures import TaskError
-from akashic_aurora.fleet.research.pages import WebPage
 from akashic_aurora.fleet.research.quotes import Quote
+from akashic_aurora.fleet.research.web_pages import WebPage
 from akashic_aurora.fleet.research.writers import Writer
 from akashic_aurora.util.process.deadlines import Deadline
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 from akashic_aurora.fleet.research.addresses import Reach
 from akashic_aurora.fleet.research.failures import FetchError, PostponedError, TaskError
-from akashic_aurora.fleet.research.pages import Library, WebPage, masked
 from akashic_aurora.fleet.research.searching import Searxng
 from akashic_aurora.fleet.research.tasks import Task
+from akashic_aurora.fleet.research.web_pages import Library, WebPage, masked
 from akashic_aurora.fleet.screens import Screens
 from akashic_aurora.gates.judgement import REJECT
 from akashic_aurora.util.process.deadlines import Deadline

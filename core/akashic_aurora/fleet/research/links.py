@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Sequence
 from urllib.parse import unquote
 
-from akashic_aurora.fleet.research.pages import WebPage
+from akashic_aurora.fleet.research.web_pages import WebPage
 
 URL = r"""\b[a-zA-Z][a-zA-Z0-9+]{1,15}://[^\s<>"`]+"""
 _EXPLICIT = re.compile(rf"""(?i){URL}|\bwww\.[^\s<>"`]+|\b(?:doi|arxiv): ?\d[^\s<>"`]+""")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from akashic_aurora.fleet.models import CHARS_PER_TOKEN
-from akashic_aurora.fleet.research.pages import WebPage
+from akashic_aurora.fleet.research.web_pages import WebPage
 from akashic_aurora.memory.analysis.words import terms, weight
 
 

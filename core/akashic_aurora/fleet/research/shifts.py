@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
 from akashic_aurora.fleet.models import BudgetError, ModelError
-from akashic_aurora.fleet.research import articles, lessons, news
+from akashic_aurora.fleet.research import articles, lessons, notifications
 from akashic_aurora.fleet.research.desk import BadFileError, Claim, Desk
 from akashic_aurora.fleet.research.drafting import Drafter
 from akashic_aurora.fleet.research.failures import PostponedError, TaskError
@@ -143,7 +143,7 @@ class Shift:
             failed = self._desk.move(task, "failed", reasons=error.reasons)
             outcome.status, outcome.cause, outcome.reasons = "failed", error.cause, error.reasons
             lessons.of_failure(self._store, error.cause, self._writer.name)
-            news.spread(self._store, self._desk, failed)
+            notifications.spread(self._store, self._desk, failed)
         else:
             self._desk.move(task, "drafted", article)
             outcome.status = "drafted"

@@ -15,7 +15,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO
 
-from akashic_aurora.fleet.runner.reading import confined
+from akashic_aurora.fleet.runner.read_file import confined
 from akashic_aurora.store.masking import mask
 from akashic_aurora.store.project import Project
 from akashic_aurora.util.errors import AuroraError

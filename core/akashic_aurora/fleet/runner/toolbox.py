@@ -8,7 +8,7 @@ from typing import Any
 
 from akashic_aurora.coordination.bus import BLIND
 from akashic_aurora.fleet.dialogue import Tool, ToolCall, Turn
-from akashic_aurora.fleet.runner import commands, reading
+from akashic_aurora.fleet.runner import commands, read_file
 from akashic_aurora.fleet.runner.role import Role
 from akashic_aurora.fleet.runner.session import Session
 from akashic_aurora.harnesses import tools
@@ -108,7 +108,7 @@ class Toolbox:
         path, first = str(given.get("path", "")), str(given.get("from_line") or 1)
         if not first.isdecimal():
             return CANCELLED, "from_line must be a line's number."
-        return OK, reading.read(self._project, path, max(int(first), 1), self.room)
+        return OK, read_file.read(self._project, path, max(int(first), 1), self.room)
 
     def _run(self, line: str) -> tuple[str, str]:
         try:

@@ -60,9 +60,9 @@ class Event(HookEvent):
         if not self.read_into(signal, readers):
             return None
         if "--resident" in self.arguments and self.name in ("SessionStart", "Stop"):
-            from akashic_aurora.harnesses.claude_code import residence
+            from akashic_aurora.harnesses.claude_code import resident_hooks
 
-            check = residence.at_start if signal.started else residence.at_stop
+            check = resident_hooks.at_start if signal.started else resident_hooks.at_stop
             with suppress(OSError):  # the loop will meet the same fault, and report it
                 self._warning = check(self.project, signal.session, signal.pid)
         return signal

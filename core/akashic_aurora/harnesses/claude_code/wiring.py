@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from akashic_aurora.harnesses import launching
-from akashic_aurora.harnesses.claude_code import calls, plugin, residence, versions
+from akashic_aurora.harnesses.claude_code import calls, plugin, resident_hooks, versions
 from akashic_aurora.harnesses.config import Config
 from akashic_aurora.harnesses.registry import CLAUDE_CODE
 from akashic_aurora.harnesses.site import SERVER, Site, holds_ours, our_hooks, server_in, set_hooks
@@ -63,7 +63,7 @@ class ClaudeCode(Wiring):
                     " other hooks in this one, use `--transport command`."
                 )
         with suppress(OSError):
-            Path(site.project.store, residence.LAPSE).unlink()
+            Path(site.project.store, resident_hooks.LAPSE).unlink()
 
     def uninstall(self, site: Site) -> None:
         if holds_ours(_settings(site)):
@@ -97,7 +97,7 @@ class ClaudeCode(Wiring):
         ]
         client, installed = self.client(), self.installed(site)
         if installed.transport == "resident":
-            found += filter(None, [residence.obstacle(site.project, asks=False)])
+            found += filter(None, [resident_hooks.obstacle(site.project, asks=False)])
         suited = events_for(versions.parse(client)) if client and installed.hooks else None
         if suited and set(installed.hooks) != set(suited):
             found.append("the hooks do not suit this version of Claude Code: run `aurora init`")
@@ -131,15 +131,15 @@ def hook_groups(
 
     Events that come once in a turn are commands in any case, and so can tell if the server is gone.
     """
-    resident = residence.EVENTS if transport == "resident" else {}
+    resident = resident_hooks.EVENTS if transport == "resident" else {}
     arguments = [versions.text(version)] if version < versions.BATCH_EVENT else []
-    command = site.command(CLAUDE_CODE, *arguments, *([residence.FLAG] if resident else []))
+    command = site.command(CLAUDE_CODE, *arguments, *([resident_hooks.FLAG] if resident else []))
     hook = {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
     groups: list[tuple[str, dict[str, Any]]] = []
     for event in events_for(version):
         own = hook
         if event in resident:
-            own = residence.hook(event, site.launch(CLAUDE_CODE))
+            own = resident_hooks.hook(event, site.launch(CLAUDE_CODE))
         matcher = {"matcher": MATCHER} if event == "PreToolUse" else {}
         groups.append((event, matcher | {"hooks": [own]}))
     if version >= versions.BATCH_EVENT:
@@ -171,8 +171,8 @@ def _register_server(site: Site, servers: Config) -> bool:
 
 def _is_unwanted(site: Site) -> bool:
     """Whether the person has turned this project's server off, so that it would get no event."""
-    refusals = residence.DISABLED, residence.DECLINED
-    return site.scope == "project" and residence.obstacle(site.project, asks=False) in refusals
+    refusals = resident_hooks.DISABLED, resident_hooks.DECLINED
+    return site.scope == "project" and resident_hooks.obstacle(site.project, asks=False) in refusals
 
 
 def _settings(site: Site) -> Path:

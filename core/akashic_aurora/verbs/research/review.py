@@ -9,7 +9,7 @@ from typing import Annotated
 
 from akashic_aurora.coordination import callers
 from akashic_aurora.fleet.models import Budget, BudgetError, Model, ModelError
-from akashic_aurora.fleet.research import articles, news, reviews
+from akashic_aurora.fleet.research import articles, notifications, reviews
 from akashic_aurora.fleet.research.desk import BadFileError, Desk
 from akashic_aurora.fleet.research.reviews import DECISIONS, MAX_NOTE, Decision, DraftReview
 from akashic_aurora.fleet.research.tasks import Status, Task
@@ -141,5 +141,5 @@ def _record(
 ) -> Review:
     moved = reviews.apply(context.store, desk, task, verdict, faults)
     if moved.status != "queued":
-        news.spread(context.store, desk, moved)
+        notifications.spread(context.store, desk, moved)
     return Review(moved.id, moved.status, desk.name(moved.path), verdict.reviewer, verdict.note)

@@ -12,9 +12,9 @@ from akashic_aurora.fleet.research.desk import Desk
 from akashic_aurora.fleet.research.drafting import SMALLEST_CONTEXT, Drafter
 from akashic_aurora.fleet.research.gathering import Gatherer
 from akashic_aurora.fleet.research.journal import Log, Outcome
-from akashic_aurora.fleet.research.pages import load_extractor
 from akashic_aurora.fleet.research.searching import Searxng
 from akashic_aurora.fleet.research.shifts import Limits, Shift
+from akashic_aurora.fleet.research.web_pages import load_extractor
 from akashic_aurora.fleet.research.writers import CommandWriter, ModelWriter, Writer
 from akashic_aurora.fleet.screens import Screens
 from akashic_aurora.util.errors import UsageError

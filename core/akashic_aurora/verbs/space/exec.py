@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated, Any
 
-from akashic_aurora.space.activation import Activation
 from akashic_aurora.space.sandbox import Script
+from akashic_aurora.space.script_run import Activation
 from akashic_aurora.space.spaces import MAIN, Request
 from akashic_aurora.space.transaction import Transaction
 from akashic_aurora.verbs.base.context import Agent, Context

@@ -13,7 +13,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from akashic_aurora.harnesses.claude_code import residence
+from akashic_aurora.harnesses.claude_code import resident_hooks
 
 BEAT_SECONDS = 0.5
 MISSED_TO_RESUME = 6
@@ -52,7 +52,7 @@ def watch(store: str, server: int) -> None:
             continue
         missed += 1
         if missed == MISSED_TO_RESUME:
-            residence.record_freeze(store)
+            resident_hooks.record_freeze(store)
         if missed >= MISSED_TO_RESUME:
             os.kill(server, signal.SIGKILL if missed >= MISSED_TO_KILL else signal.SIGCONT)
 

@@ -14,12 +14,12 @@ from contextlib import suppress
 from functools import partial
 
 from akashic_aurora.doors.resident import Resident
-from akashic_aurora.harnesses.claude_code import residence
+from akashic_aurora.harnesses.claude_code import resident_hooks
 from akashic_aurora.harnesses.payloads import fields_of
 
 # Claude Code and Codex put these on the calls of a model, and never on those of a hook.
 CALL_IDS = ("claudecode/toolUseId", "callId")
-_MARK = f'"{residence.TOOL}"'.encode()
+_MARK = f'"{resident_hooks.TOOL}"'.encode()
 
 
 class Wire(io.TextIOBase):
@@ -49,7 +49,7 @@ class Wire(io.TextIOBase):
         with suppress(ValueError, RecursionError):
             request = fields_of(json.loads(line.decode(errors="replace")) if _MARK in line else {})
         call = fields_of(request.get("params"))
-        is_event = request.get("method") == "tools/call" and call.get("name") == residence.TOOL
+        is_event = request.get("method") == "tools/call" and call.get("name") == resident_hooks.TOOL
         by_model = any(key in fields_of(call.get("_meta")) for key in CALL_IDS)
         if not is_event or by_model or "id" not in request:
             return False

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
-from akashic_aurora.doors.messages import safe
+from akashic_aurora.doors.error_messages import safe
 from akashic_aurora.doors.web import panels
 from akashic_aurora.store.project import Project
 from akashic_aurora.util.errors import AuroraError, UsageError
