@@ -16,7 +16,7 @@ from concurrent.futures import ProcessPoolExecutor
 from typing import Any, NamedTuple
 
 from corpus import scratch
-from synthetic import exposure
+from synthetic import event, exposure
 
 from akashic_aurora.memory.effect.holdout import SHOWN, draw
 from akashic_aurora.memory.effect.report import evidence, verdict
@@ -57,7 +57,7 @@ def trial(seed: int) -> dict[str, Standing]:
         store = context.store
         for _ in range(DAYS):
             facts = (fact for _ in range(SESSIONS_A_DAY) for fact in session(chance))
-            store.observe(*(store.event(kind, data) for kind, data in facts))
+            store.observe(*(event(store, kind, data) for kind, data in facts))
             store.index.catch_up()
             for name in LESSONS:
                 interval = evidence(store.index, name).ended_well.interval()

@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Mapping
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
@@ -99,7 +100,7 @@ def play(store: Store, runs: list[Run]) -> None:
             respond(store, signal)
 
 
-def _text(data: dict[str, object]) -> str:
+def _text(data: Mapping[str, object]) -> str:
     return "\n".join(map(str, data.values())).replace("`", "'")
 
 

@@ -17,9 +17,14 @@ from akashic_aurora.coordination.bus import letter
 from akashic_aurora.coordination.identity import Caller
 from akashic_aurora.coordination.transitions import entry
 from akashic_aurora.memory.effect.holdout import SHOWN, Assignment, draw
+from akashic_aurora.store.events import Event
 from akashic_aurora.store.project import locate
 from akashic_aurora.store.store import Store
 from akashic_aurora.util import clock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import payloads
 
 Fact = tuple[str, dict[str, Any]]
 
@@ -107,6 +112,11 @@ def history(lessons: int) -> Iterator[Fact]:
         yield "end", who
 
 
+def event(store: Store, kind: Any, data: Any, id: str = "") -> Event:
+    """An event whose kind is only known at run time."""
+    return store.event(kind, data, id=id)
+
+
 def fill_coordination(store: Store) -> None:
     """10,000 tasks in epics of 50, 1,000 locks of 50 agents, and 100,000 unread messages."""
     events = []
@@ -122,14 +132,17 @@ def fill_coordination(store: Store) -> None:
         events.append(entry(store, Caller("planner"), f"t{number}", "add", **fields))
     for number in range(1_000):
         scope = ("src/part{}/**", "src/**/module{}.py", "docs/page{}.md")[number % 3].format(number)
-        holder = {
+        grant: payloads.Lock = {
             "agent": f"agent-{number % 50}",
             "subagent": "",
             "session": "",
             "reason": phrase(4),
+            "token": number + 1,
+            "path": scope,
+            "scope": scope,
+            "ttl": clock.DAY,
         }
-        grant = {"token": number + 1, "path": scope, "scope": scope, "ttl": clock.DAY}
-        events.append(store.event("lock", holder | grant))
+        events.append(store.event("lock", grant))
     events += [letter(store, "planner", f"agent-{n % 50}", phrase(20)) for n in range(100_000)]
     store.commit(*events)
 
@@ -144,7 +157,7 @@ def main(what: str, count: str, argument: str) -> None:
     facts = itertools.islice(history(int(argument)), int(count))
     while batch := list(itertools.islice(facts, 1000)):
         ids = (data["call"] if kind == "outcome" else "" for kind, data in batch)
-        store.observe(*(store.event(*fact, id=id) for fact, id in zip(batch, ids, strict=True)))
+        store.observe(*(event(store, *fact, id=id) for fact, id in zip(batch, ids, strict=True)))
 
 
 if __name__ == "__main__":

@@ -65,14 +65,14 @@ def events_of(store: Store, agent: str) -> Iterator[Event]:
                 store, agent, f"agent-{random.randrange(AGENTS)}", synthetic.phrase(20)
             )
         elif kind == "ack":
-            yield store.event(kind, {"message": short_id("msg"), "agent": agent})
+            yield store.event("ack", {"message": short_id("msg"), "agent": agent})
         elif kind == "vote":
-            yield store.event(kind, {"lesson": lesson, "useful": True, "agent": agent})
+            yield store.event("vote", {"lesson": lesson, "useful": True, "agent": agent})
         elif kind == "lesson":
-            yield store.event(kind, synthetic.lesson(number) | {"id": short_id("l")})
+            yield synthetic.event(store, kind, synthetic.lesson(number) | {"id": short_id("l")})
         else:
             facts = dict(synthetic.exposure(session, holdout.draw(session, 0.1), lesson, True))
-            yield store.event(kind, facts[kind])
+            yield synthetic.event(store, kind, facts[kind])
 
 
 def write(clone: Clone, agent: str, events: int, start: float, interval: float) -> None:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from akashic_aurora.coordination.identity import Caller
+    from akashic_aurora.store import kinds, payloads
     from akashic_aurora.store.events import Event
     from akashic_aurora.store.store import Store
 
@@ -127,15 +128,22 @@ def acquire(
                     f"token {token} no longer holds {path}: lock it anew, and reread it"
                 )
             fresh += own is None
-            grant = {"token": own.token if own else fresh, "path": path, "scope": scope, "ttl": ttl}
-            holder = {"agent": caller.agent, "subagent": caller.subagent, "session": caller.session}
-            why = {"reason": reason or (own.reason if own else "")}
-            events.append(store.event("lock", grant | holder | why))
+            grant: payloads.Lock = {
+                "token": own.token if own else fresh,
+                "path": path,
+                "scope": scope,
+                "ttl": ttl,
+                "agent": caller.agent,
+                "subagent": caller.subagent,
+                "session": caller.session,
+                "reason": reason or (own.reason if own else ""),
+            }
+            events.append(store.event("lock", grant))
         # A dead holder may be resumed, and must then find that its lock has gone.
         alive = {lock.token for lock in standing}
         orphans = [ending(store, e, caller) for e in select(store.index) if e.token not in alive]
         store.commit(*orphans, *events)
-    return [Lock(tuple((e.data | _times(e)).get(name) for name in _COLUMNS)) for e in events]
+    return [Lock(tuple({**e.data, **_times(e)}.get(name) for name in _COLUMNS)) for e in events]
 
 
 def release(store: Store, caller: Caller, wanted: Mapping[str, str], token: int = 0) -> list[Lock]:
@@ -164,8 +172,15 @@ def break_(store: Store, caller: Caller, scope: str, reason: str) -> list[Lock]:
 
 
 def ending(store: Store, lock: Lock, by: Caller, broken_for: str = "") -> Event:
-    what = {"token": lock.token, "path": lock.path, "holder": lock.agent, "agent": by.agent}
-    return store.event("unlock", what | {"broken": bool(broken_for), "reason": broken_for})
+    release: payloads.Unlock = {
+        "token": lock.token,
+        "path": lock.path,
+        "holder": lock.agent,
+        "agent": by.agent,
+        "broken": bool(broken_for),
+        "reason": broken_for,
+    }
+    return store.event("unlock", release)
 
 
 def how_to_ask(lock: Lock, caller: Caller) -> str:
@@ -204,5 +219,5 @@ def _contains(outer: str, inner: str) -> bool:
     return scopes.overlap(outer, inner.replace("*", "\0").replace("?", "\0"))
 
 
-def _times(grant: Event) -> dict[str, int]:
+def _times(grant: kinds.Lock) -> dict[str, int]:
     return {"taken": grant.wall, "expires": grant.wall + grant.data["ttl"]}

@@ -9,11 +9,14 @@ from typing import Unpack
 from akashic_aurora.coordination import bus, tasks
 from akashic_aurora.coordination.identity import Caller
 from akashic_aurora.coordination.tasks import Status, Task
-from akashic_aurora.store import payloads
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.store import Store
 from akashic_aurora.util import clock
 from akashic_aurora.util.errors import AuroraError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import payloads
 
 # Each action, the states that it may start from, and the one that it leads to.
 MOVES: dict[str, tuple[tuple[Status, ...], Status]] = {

@@ -8,9 +8,13 @@ from dataclasses import dataclass
 from akashic_aurora.coordination.identity import Caller
 from akashic_aurora.facts.versions import STATED, UNKNOWN, Facts
 from akashic_aurora.shell.steps import parse
-from akashic_aurora.store import payloads, scan
+from akashic_aurora.store import scan
 from akashic_aurora.store.actions import CANCELLED
 from akashic_aurora.util import clock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import payloads
 
 # The most confidence that a fact can have if nothing was looked at.
 UNSUPPORTED = 0.5

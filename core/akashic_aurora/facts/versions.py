@@ -11,12 +11,15 @@ from itertools import groupby
 
 from akashic_aurora.coordination import presence
 from akashic_aurora.coordination.identity import CLEARED, ENDED, WORKING
-from akashic_aurora.store import kinds
 from akashic_aurora.store.index import Index, Projection
 from akashic_aurora.store.scan import Sieve
 from akashic_aurora.store.store import Store
 from akashic_aurora.util import clock
 from akashic_aurora.util.ids import short_id
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds
 
 PERSISTENT, SESSION, EPHEMERAL = "persistent", "session", "ephemeral"
 # A narrower scope hides a wider one.

@@ -7,12 +7,15 @@ from itertools import accumulate
 
 from akashic_aurora.facts.provenance import Provenance
 from akashic_aurora.facts.versions import STATED, Facts, Version, id_of
-from akashic_aurora.store import payloads
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.masking import mask
 from akashic_aurora.store.secrets.values import names_a_secret
 from akashic_aurora.util import clock
 from akashic_aurora.util.errors import AuroraError, UsageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import payloads
 
 MAX_KEY = 100
 MAX_VALUE = 1_000

@@ -12,10 +12,13 @@ from akashic_aurora.harnesses.git import worktrees
 from akashic_aurora.harnesses.transcripts import Transcript
 from akashic_aurora.memory.episodes.outcomes import judged, outcome_data
 from akashic_aurora.memory.learning.mining import Past
-from akashic_aurora.store import kinds, payloads
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.project import Project, locate
 from akashic_aurora.util.errors import AuroraError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds, payloads
 
 SUFFIXES = (".jsonl", ".db")
 

@@ -11,6 +11,10 @@ from akashic_aurora.memory.learning.bookmarks import Bookmark
 from akashic_aurora.memory.learning.mining import Harvest, harvest
 from akashic_aurora.store.store import Store
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import payloads
+
 
 def mine_file(
     store: Store, roots: list[str], transcript: Transcript, marks: dict[str, Bookmark]
@@ -25,8 +29,13 @@ def mine_file(
     reaped = harvest(store, archive.read(transcript, roots, mark.resume), counted=mark.end)
     if transcript.end > mark.end:
         mark = mark.moved(transcript.end, reaped.resume, transcript.unanswered)
-        data = {"file": file, "bookmark": [*mark], "session": reaped.session}
-        store.observe(*reaped.sightings, store.event("transcript", data | reaped.history.dump()))
+        data: payloads.Transcript = {
+            "file": file,
+            "bookmark": [*mark],
+            "session": reaped.session,
+            **reaped.history.dump(),
+        }
+        store.observe(*reaped.sightings, store.event("transcript", data))
     if reaped.sightings:
         store.index.catch_up()  # so that the next file's sightings can join these lessons
     return reaped

@@ -15,11 +15,14 @@ from akashic_aurora.memory.lessons.cues import Situation
 from akashic_aurora.memory.lessons.listings import most_needed
 from akashic_aurora.memory.recall.matches import Match
 from akashic_aurora.memory.recall.search import applicable, passing, weigh
-from akashic_aurora.store import kinds
 from akashic_aurora.store.actions import CANCELLED, FAILED
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.settings import Settings
 from akashic_aurora.store.store import Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds
 
 OFF = "off"
 SESSION_START = "session-start"

@@ -13,9 +13,12 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from akashic_aurora.memory.lessons.lesson import digest
-from akashic_aurora.store import payloads
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.store import Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import payloads
 
 
 class Standing(Enum):

@@ -14,9 +14,12 @@ from akashic_aurora.memory.lessons.history import still_forgotten
 from akashic_aurora.memory.lessons.lesson import digest
 from akashic_aurora.sharing.documents import Document
 from akashic_aurora.sharing.shelves import EVIDENCE, USER_WIDE, Shelf
-from akashic_aurora.store import payloads
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.store import Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import payloads
 
 MARKS_PER_FILE = 2_000
 HEADING = "# Each word stands for one event, which counts once however many files name it.\n"

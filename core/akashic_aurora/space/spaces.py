@@ -19,10 +19,13 @@ from akashic_aurora.space.thread import THREAD
 from akashic_aurora.space.transaction import Transaction
 from akashic_aurora.space.tree import Tree, head
 from akashic_aurora.space.view import View
-from akashic_aurora.store import payloads
 from akashic_aurora.store.masking import mask
 from akashic_aurora.store.store import Store
 from akashic_aurora.util.errors import AuroraError, UsageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import payloads
 
 MAIN = "main"
 # How often a request that names no version is run, while other commits keep overtaking it.

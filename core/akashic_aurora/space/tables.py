@@ -13,8 +13,11 @@ from typing import Any
 from akashic_aurora.space import paths, values
 from akashic_aurora.space.paths import Address
 from akashic_aurora.space.tree import Rows, Tree
-from akashic_aurora.store import kinds
 from akashic_aurora.store.index import Projection
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds
 
 
 def change(address: Address, *value: Any) -> dict[str, Any]:

@@ -5,8 +5,11 @@ from __future__ import annotations
 import sqlite3
 from typing import Any
 
-from akashic_aurora.store import kinds
 from akashic_aurora.store.index import Index, Projection
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds
 
 # Mail that wants no answer is capped apart, so that a flood of it cannot push out the rest.
 MAX_NOTED = 8

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from akashic_aurora.store.backend import Backend
     from akashic_aurora.store.events import Event
+    from akashic_aurora.store.kinds import Kind
     from akashic_aurora.util.file_locks import Patience
 
     T = TypeVar("T")
@@ -63,7 +64,7 @@ class Projection:
         self,
         name: str,
         version: int,
-        kinds: Iterable[str],
+        kinds: Iterable[Kind],
         tables: Mapping[str, str],
         fold: Callable[[sqlite3.Connection, list[Event]], None],
         indexes: Sequence[str] = (),

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from akashic_aurora.store import kinds
 from akashic_aurora.store.events import Event, compact_json, decode
 from akashic_aurora.store.index import TRANSACTION_BYTES
 from akashic_aurora.store.ledger import FileLedger
@@ -16,6 +15,10 @@ from akashic_aurora.store.segments import Segment, list_segments
 from akashic_aurora.store.store import Store
 from akashic_aurora.util import clock
 from akashic_aurora.util.errors import StalePositionError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds
 
 FOREVER = 1 << 62
 # Unpacking is most of the work, and other threads run meanwhile.

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
     from typing import Any
 
+    from akashic_aurora.store import kinds
     from akashic_aurora.store.backend import Backend
     from akashic_aurora.store.index import Projection
     from akashic_aurora.store.project import Project
@@ -78,7 +79,7 @@ class Store:
         self.index.close()
         self.index.path = self.file("index.sqlite")
 
-    def event(
+    def _event(
         self, kind: str, data: Mapping[str, Any], *, id: str = "", supersedes: Sequence[str] = ()
     ) -> Event:
         """A new event, stamped and with its secrets masked, ready to append."""
@@ -87,6 +88,11 @@ class Store:
         identity = id or f"{next(self._serials):016x}"
         time, wall = self._clock.stamp()
         return Event(identity, kind, time, self.origin, mask_fields(data), supersedes, wall)
+
+    if TYPE_CHECKING:
+        event: kinds.NewEvent  # takes only a declared kind, with its own payload
+    else:
+        event = _event
 
     def observe(self, *events: Event) -> None:
         """Append without waiting for the index or the disk."""
@@ -119,7 +125,7 @@ class Store:
     def is_in_team(self) -> bool:
         return os.path.exists(self.file(TEAM_FILE))
 
-    def events(self, kind: str = "") -> Iterator[Event]:
+    def events(self, kind: kinds.Kind | None = None) -> Iterator[kinds.Declared]:
         """The whole ledger in order, or one kind of event."""
         position, before = "", None
         while position != before:
@@ -128,7 +134,7 @@ class Store:
                 events, position = self.ledger.read(position, TRANSACTION_BYTES)
             except StalePositionError:
                 raise BusyError("the ledger was rewritten while it was read: try again") from None
-            yield from (event for event in events if kind in ("", event.kind))
+            yield from (event for event in events if kind in (None, event.kind))
 
     def close(self) -> None:
         self.index.close()

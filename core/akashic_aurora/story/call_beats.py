@@ -12,13 +12,17 @@ from akashic_aurora.memory.episodes.state import MAX_OPEN, Call
 from akashic_aurora.memory.learning.remedies import MAX_STEPS
 from akashic_aurora.shell import steps
 from akashic_aurora.shell.steps import Step
-from akashic_aurora.store import actions, kinds
+from akashic_aurora.store import actions
 from akashic_aurora.story import quoting
 from akashic_aurora.story.beats import EDITED, FAILED, FIXED, LISTED, RAN, SHIPPED, Beat
 from akashic_aurora.story.chapters import MAX_EVENTS, Chapter
 from akashic_aurora.story.quoting import field
 from akashic_aurora.util import globs
 from akashic_aurora.util.text import CUT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds
 
 REMEMBERED_CALLS = 32
 MAX_BLAMED = 8

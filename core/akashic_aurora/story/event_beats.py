@@ -8,9 +8,12 @@ from akashic_aurora.coordination import bus
 from akashic_aurora.coordination.identity import BIFROST
 from akashic_aurora.gates.judgement import ACCEPT, REJECT
 from akashic_aurora.memory.lessons.lesson import DECISION
-from akashic_aurora.store import kinds
 from akashic_aurora.story import quoting
 from akashic_aurora.story.quoting import field, said
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds
 
 # The fields of a beat, or None for an event that is no part of the story.
 Facts = dict[str, Any] | None
@@ -56,18 +59,13 @@ def _message(event: kinds.Message) -> Facts:
         return facts | {"lead": "Answered a blind review", "quote": ""}
     if kind == "handoff":
         return facts | {"kind": kind, "lead": f"Handed off to {to or 'whoever comes next'}"}
-    verb = (
-        "Replied to"
-        if field(event.data.get("reply_to"))
-        else "Asked"
-        if kind == "request"
-        else "Told"
-    )
+    is_reply = field(event.data.get("reply_to"))
+    verb = "Replied to" if is_reply else "Asked" if kind == "request" else "Told"
     return facts | {"lead": f"{verb} {to}"}
 
 
 def _lesson(event: kinds.Lesson) -> Facts:
-    if not field(event.data.get("origin")).startswith("team ") and field(event.data.get("origin")):
+    if (origin := field(event.data.get("origin"))) and not origin.startswith("team "):
         return None  # it only arrived now, and was learnt at some other time
     id, paths = field(event.data.get("id")), event.data.get("paths", [])
     facts = {"kind": "lesson", "about": id, "files": [p for p in paths if isinstance(p, str)]}

@@ -10,7 +10,6 @@ from sqlite3 import Connection
 from typing import Any, Literal
 
 from akashic_aurora.coordination.identity import derived_name
-from akashic_aurora.store import kinds
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.index import Projection
 from akashic_aurora.store.kind_policy import kinds_where
@@ -21,6 +20,10 @@ from akashic_aurora.story.quoting import field, said
 from akashic_aurora.story.tracks import LIVE_TRACKS, Loom
 from akashic_aurora.util.clock import DAY
 from akashic_aurora.util.ids import short_id
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds
 
 OPEN_CHAPTERS = "SELECT state FROM chapters WHERE open ORDER BY start, id"
 LIVE_THREADS = f"SELECT id, thread FROM tracks ORDER BY rowid DESC LIMIT {LIVE_TRACKS}"
@@ -43,14 +46,13 @@ class _Scribe:
         if event.kind == "outcome":
             call_beats.tell(self._carry_on(chapter, event), event)
         elif event.kind == "end":
-            if chapter and not field(_who(event, "subagent")):
+            if chapter and not field(event.data.get("subagent")):
                 self._close(chapter)
         elif event.kind == "presence":
-            self._db.execute(
-                "REPLACE INTO voices VALUES (?, ?)", (session, said(_who(event, "agent")))
-            )
+            agent = said(event.data.get("agent"))
+            self._db.execute("REPLACE INTO voices VALUES (?, ?)", (session, agent))
             if chapter:
-                chapter.agent = said(_who(event, "agent"))
+                chapter.agent = agent
         elif self._db.execute("INSERT OR IGNORE INTO told VALUES (?)", [event.id]).rowcount:
             self._deal(chapter, event)
 
@@ -65,12 +67,11 @@ class _Scribe:
         if not facts:
             return
         if event.kind in _AFTERWORDS:
+            session = field(_who(event, "session"))
             latest = "SELECT state FROM chapters WHERE session = ? ORDER BY start DESC, id LIMIT 1"
             if chapter:
                 chapter.add(event=event, **facts)
-            elif row := self._db.execute(
-                latest, [field(_who(event, "session")) or None]
-            ).fetchone():
+            elif row := self._db.execute(latest, [session or None]).fetchone():
                 ended = Chapter.load(row[0])
                 beat = ended.add(event=event, **facts)
                 beat.time = beat.last = ended.end
@@ -168,12 +169,12 @@ class _Scribe:
         )
 
 
-def _who(event: Event, name: Literal["session", "subagent", "agent", "author"]) -> Any:
+def _who(event: Event, name: Literal["session", "agent", "author"]) -> Any:
     """A field that most kinds have."""
     return event.data.get(name)
 
 
-def _fold(db: Connection, events: list[Event]) -> None:
+def _fold(db: Connection, events: list[kinds.Declared]) -> None:
     scribe = _Scribe(db)
     for event in events:
         if 0 < event.wall < _LAST_TIME:

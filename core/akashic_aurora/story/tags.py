@@ -10,12 +10,15 @@ from collections.abc import Callable
 from sqlite3 import Connection
 
 from akashic_aurora.memory.curation.forget import ERASED
-from akashic_aurora.store import kinds, payloads
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.index import Index, Projection
 from akashic_aurora.store.store import Store
 from akashic_aurora.story.quoting import field
 from akashic_aurora.util.text import clean
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds, payloads
 
 _LIVE = "SELECT target, name, event FROM taggings WHERE event NOT IN untaggings"
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from akashic_aurora.store import kinds
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.kind_policy import LOCAL, RAW, kinds_where, policy_of
 from akashic_aurora.store.masking import mask_fields
 from akashic_aurora.team.membership import Membership
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds
 
 _LAST_TIME = 1 << 62
 

@@ -15,7 +15,7 @@ from akashic_aurora.gates.charter import Charter
 from akashic_aurora.harnesses import git_guard, probing, survey
 from akashic_aurora.harnesses.survey import Connection
 from akashic_aurora.loop.projections import PROJECTIONS
-from akashic_aurora.store import faults, payloads
+from akashic_aurora.store import faults
 from akashic_aurora.store.project import Project
 from akashic_aurora.store.settings import Settings
 from akashic_aurora.store.store import TEAM_FILE, Store
@@ -24,6 +24,10 @@ from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.util.file_locks import HOOK, locked
 from akashic_aurora.util.text import count
 from akashic_aurora.verbs.base.context import Context, Result
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import payloads
 
 PROBE: payloads.Lesson = {
     "id": "probe",

@@ -16,7 +16,6 @@ from akashic_aurora.gates.charter import STOCK_RULES, Charter, ProjectCommitment
 from akashic_aurora.gates.judgement import ACCEPT, GATES, INPUT, MODIFY, Judgement
 from akashic_aurora.gates.precheck import CHARTER
 from akashic_aurora.harnesses import tools
-from akashic_aurora.store import payloads
 from akashic_aurora.store.actions import EDIT
 from akashic_aurora.store.masking import mask_fields
 from akashic_aurora.util import clock
@@ -26,6 +25,10 @@ from akashic_aurora.util.text import gist, table
 from akashic_aurora.verbs.base import arguments
 from akashic_aurora.verbs.base.context import Agent, Context, Result
 from akashic_aurora.verbs.base.input_files import read_bytes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import payloads
 
 PROBE_TOKENS = 20_000
 

@@ -5,11 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Annotated
 
-from akashic_aurora.store import payloads
 from akashic_aurora.util.errors import UsageError
 from akashic_aurora.verbs.base.context import Agent, Context, Result
 from akashic_aurora.verbs.base.lesson_writing import LessonId
 from akashic_aurora.verbs.base.views import find
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import payloads
 
 
 @dataclass

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from akashic_aurora.memory.lessons import catalog
-from akashic_aurora.store import payloads
 from akashic_aurora.store.actions import admit
 from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.verbs.base.context import Agent, Context, Result
 from akashic_aurora.verbs.base.lesson_writing import LessonId, protect_guard
 from akashic_aurora.verbs.base.views import find
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import payloads
 
 
 @dataclass

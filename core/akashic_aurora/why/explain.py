@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from akashic_aurora.gates.judgement import ACCEPT
 from akashic_aurora.memory.lessons import catalog
-from akashic_aurora.store import kinds
 from akashic_aurora.store.events import Event, compact_json
 from akashic_aurora.store.index import MANGLED
 from akashic_aurora.store.scan import pair
@@ -18,8 +17,12 @@ from akashic_aurora.why.filters import Query, of_kind, of_session
 from akashic_aurora.why.reader import Place, Record
 from akashic_aurora.why.summaries import summary
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds
+
 # Of the events of one call, the earliest kind here says the most.
-_TELLERS: dict[str, Callable[[Account, Place], None]] = {
+_TELLERS: dict[kinds.Kind, Callable[[Account, Place], None]] = {
     "judgement": denials.of_judgement,
     "denial": denials.of_denial,
     "impression": lessons.of_impression,

@@ -9,6 +9,10 @@ from akashic_aurora.util import clock
 from akashic_aurora.why.reader import Place, Record
 from akashic_aurora.why.summaries import summary
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds
+
 # How each sentence begins that is not read straight from the record.
 RECOMPUTED = "Recomputed, not recorded:"
 FOLLOWING = 3
@@ -44,7 +48,7 @@ class Account:
         subagent = f", subagent {data['subagent']}" if data.get("subagent") else ""
         return f"{name} (session {session}{subagent})"
 
-    def scene(self, place: Place) -> list[Event]:
+    def scene(self, place: Place) -> list[kinds.Declared]:
         """What the same actor did around then, in order."""
         actor = _actor(place.event)
         if not actor[0]:
@@ -54,7 +58,7 @@ class Account:
             e for e in near if _actor(e) == actor or (e.kind, _actor(e)[0]) == ("end", actor[0])
         ]
 
-    def tell_what_followed(self, event: Event, scene: list[Event]) -> None:
+    def tell_what_followed(self, event: Event, scene: list[kinds.Declared]) -> None:
         call = event.data.get("call") or None
         calls = (e for e in scene if e.kind == "outcome" and e.data.get("call") != call)
         later = [each for each in calls if each.time > event.time][:FOLLOWING]

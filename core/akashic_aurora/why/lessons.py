@@ -18,7 +18,11 @@ from akashic_aurora.util.text import count, gist
 from akashic_aurora.why import filters
 from akashic_aurora.why.explanation import RECOMPUTED, Account
 from akashic_aurora.why.reader import Place
-from akashic_aurora.why.summaries import LISTED, Data, due_earlier, listed, subject, withheld
+from akashic_aurora.why.summaries import LISTED, due_earlier, listed, subject, withheld
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds, payloads
 
 QUOTED = 300
 RECENT = 6
@@ -71,7 +75,7 @@ def of_impression(account: Account, place: Place) -> None:
 
 
 def of_verdict(account: Account, place: Place) -> None:
-    verdict = account.cite(place.event)
+    verdict: kinds.Verdict = account.cite(place.event)
     first = account.record.find(verdict.data["episode"], last=place.segment)
     account.say(f"This is the verdict on a failure of {account.who(verdict)}.")
     scene = account.scene(first or place)
@@ -94,7 +98,7 @@ def of_outcome(account: Account, place: Place) -> None:
         account.say("It is no failure or success of an episode, so it decided no credit.")
 
 
-def _deliveries(episode: str, scene: list[Event]) -> set[str]:
+def _deliveries(episode: str, scene: list[kinds.Declared]) -> set[str]:
     """The impressions that tied lessons to an episode, and those that had brought them."""
     brought: dict[str, str] = {}
     found = set()
@@ -106,15 +110,15 @@ def _deliveries(episode: str, scene: list[Event]) -> set[str]:
     return found
 
 
-def _tell_deliveries(account: Account, ids: set[str], scene: list[Event]) -> None:
-    impressions = [each for each in scene if each.id in ids][:MAX_DELIVERIES]
+def _tell_deliveries(account: Account, ids: set[str], scene: list[kinds.Declared]) -> None:
+    impressions = [e for e in scene if e.kind == "impression" and e.id in ids][:MAX_DELIVERIES]
     for each in impressions:
         causes = [cause for cause in scene if _is_cause(cause, each.data)][-MAX_EPISODES:]
         _tell_delivery(account, account.cite(each), causes)
     account.say(_arm(impressions[0].data) if impressions else "No lesson came due for it.")
 
 
-def _tell_delivery(account: Account, event: Event, causes: list[Event]) -> None:
+def _tell_delivery(account: Account, event: kinds.Impression, causes: list[kinds.Declared]) -> None:
     data, who = event.data, account.who(event)
     shown, held, earlier = data["lessons"], withheld(data), due_earlier(data)
     acts = [f"showed {listed(shown)} to {who}"] if shown else []
@@ -141,7 +145,7 @@ def _tell_delivery(account: Account, event: Event, causes: list[Event]) -> None:
 
 
 def _tell_call(account: Account, outcome: Event) -> None:
-    data = account.cite(outcome).data
+    data: payloads.Outcome = account.cite(outcome).data
     ended = {FAILED: "failed", "ok": "succeeded", "cancelled": "did not run to its end"}
     error = f": {gist(data['error'], QUOTED)}" if data.get("error") else "."
     how = ended.get(data["status"], "ended with no known result")
@@ -149,10 +153,12 @@ def _tell_call(account: Account, outcome: Event) -> None:
 
 
 def _tell_matches(account: Account, cause: Event, failed: bool, lessons: list[str]) -> None:
-    data = account.cite(cause).data
-    where = {name: data.get(name, "") for name in ("command", "path", "folder")}
+    data: payloads.Outcome = account.cite(cause).data
+    command, path, folder = data.get("command", ""), data.get("path", ""), data.get("folder", "")
     error = data.get("error", "") if failed else None
-    for match in weigh(account.index, Situation(**where, error=error)):
+    for match in weigh(
+        account.index, Situation(command=command, path=path, folder=folder, error=error)
+    ):
         if match.lesson.id in lessons and account.record.discretion.admits(match.lesson):
             account.say(
                 f"{RECOMPUTED} today {match.lesson.id} fits that call with relevance"
@@ -160,7 +166,7 @@ def _tell_matches(account: Account, cause: Event, failed: bool, lessons: list[st
             )
 
 
-def _tell_ending(account: Account, episode: str, place: Place, scene: list[Event]) -> None:
+def _tell_ending(account: Account, episode: str, place: Place, scene: list[kinds.Declared]) -> None:
     id = f"v{episode}"
     verdict = next((each for each in scene if each.id == id), None)
     if not verdict and has_counted(account.index, id):
@@ -172,7 +178,7 @@ def _tell_ending(account: Account, episode: str, place: Place, scene: list[Event
         account.say(f"The episode that began with {episode} has no verdict yet, so no credit.")
 
 
-def _tell_credit(account: Account, verdict: Event, scene: list[Event]) -> None:
+def _tell_credit(account: Account, verdict: kinds.Verdict, scene: list[kinds.Declared]) -> None:
     data = verdict.data
     end = "recovered" if data["recovered"] else "ended with no success"
     effort = f"{count(data['failures'], 'failure')} and {count(data['calls'], 'more call')}"
@@ -189,7 +195,7 @@ def _tell_credit(account: Account, verdict: Event, scene: list[Event]) -> None:
         account.say("No lesson was shown for it, so none is credited.")
 
 
-def _credit(lesson: str, verdict: Data, actor: Actor) -> str:
+def _credit(lesson: str, verdict: payloads.Verdict, actor: Actor) -> str:
     heeded = ""
     if lesson in verdict["followed"]:
         came_back = ", and the same error came back" if lesson in verdict["refuted"] else ""
@@ -207,7 +213,7 @@ def _credit(lesson: str, verdict: Data, actor: Actor) -> str:
     return f"{lesson} got no credit. {why}{heeded}"
 
 
-def _arm(data: Data) -> str:
+def _arm(data: payloads.Impression) -> str:
     if not data["holdout"]:
         return "The session was in the shown arm, with no chance of being a control."
     arm = "a control (the withheld arm)" if data["arm"] == WITHHELD else "in the shown arm"
@@ -224,12 +230,12 @@ def _wording(account: Account, id: str) -> str:
     return f"- {id} now reads: {gist(when, QUOTED // 2)} => {gist(advice, QUOTED)}"
 
 
-def _is_cause(event: Event, impression: Data) -> bool:
+def _is_cause(event: kinds.Declared, impression: payloads.Impression) -> bool:
     is_named = impression["call"] and event.data.get("call") == impression["call"]
     return event.kind == "outcome" and bool(is_named or event.id in impression["episodes"])
 
 
-def _episode_of(outcome: Event, scene: list[Event]) -> str:
+def _episode_of(outcome: kinds.Outcome, scene: list[kinds.Declared]) -> str:
     """The id of the episode in which this call failed or succeeded, or ""."""
     actor = _replayed([*takewhile(lambda each: each.id != outcome.id, scene), outcome])
     for episode in actor.episodes:

@@ -15,6 +15,10 @@ from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.why.filters import Query
 from akashic_aurora.why.visibility import Discretion
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds
+
 _EVERY_LINE = [b'{"v":']
 _TIMES = re.compile(rb'time":(\d+),"origin"')
 
@@ -67,7 +71,7 @@ class Record:
             raise AuroraError(f"no event has the id {id!r}: `aurora events` lists them")
         return place
 
-    def around(self, place: Place, *signs: bytes) -> list[Event]:
+    def around(self, place: Place, *signs: bytes) -> list[kinds.Declared]:
         """The events with one of the signs, in its segment and those on either side, in order."""
         numbers = [each.number for each in list_segments(self.store.ledger.folder)]
         first = max((each for each in numbers if each < place.segment), default=place.segment)

@@ -8,14 +8,17 @@ from contextlib import suppress
 from akashic_aurora.memory.episodes.state import EXPIRY, MAX_STEPS
 from akashic_aurora.memory.lessons.history import latest_sighting
 from akashic_aurora.store import scan
-from akashic_aurora.store.events import Event
 from akashic_aurora.store.segments import Segment, list_segments
 from akashic_aurora.store.store import Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds
 
 _HEAD_BYTES = 4096
 
 
-def episode(store: Store, lesson_id: str) -> tuple[int, list[Event]]:
+def episode(store: Store, lesson_id: str) -> tuple[int, list[kinds.Outcome]]:
     """When its latest sighting was, or 0, and that one's outcomes if the hooks recorded them.
 
     One that was mined from a transcript, or came from another store, has none here.
@@ -24,12 +27,12 @@ def episode(store: Store, lesson_id: str) -> tuple[int, list[Event]]:
         return 0, []
     sighting_id, session, seen = latest
     own = [*_of_session(store, session, seen)]
-    for sighting in (event for event in own if event.id == sighting_id):
+    for sighting in (e for e in own if e.kind == "sighting" and e.id == sighting_id):
         return seen, _between(own, *sighting.data["calls"])
     return seen, []
 
 
-def _between(events: list[Event], first: str, last: str) -> list[Event]:
+def _between(events: list[kinds.Declared], first: str, last: str) -> list[kinds.Outcome]:
     """One actor's outcomes, from one call to another."""
     outcomes = [event for event in events if event.kind == "outcome"]
     calls = [event.data.get("call") for event in outcomes]
@@ -39,7 +42,7 @@ def _between(events: list[Event], first: str, last: str) -> list[Event]:
     return [e for e in span if e.data.get("subagent") == span[0].data.get("subagent")][-MAX_STEPS:]
 
 
-def _of_session(store: Store, session: str, start: int) -> Iterator[Event]:
+def _of_session(store: Store, session: str, start: int) -> Iterator[kinds.Declared]:
     """From the segments that were being written while an episode of that start could be open."""
     dated = [(at, each) for each in list_segments(store.ledger.folder) if (at := _opened(each))]
     ends = [*(at for at, _ in dated[1:]), scan.FOREVER][: len(dated)]

@@ -6,11 +6,14 @@ import sqlite3
 from typing import Literal
 
 from akashic_aurora.coordination.bus import Message
-from akashic_aurora.store import kinds, payloads
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.index import Projection
 from akashic_aurora.store.store import Store
 from akashic_aurora.util import clock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds, payloads
 
 SOURCE = "runner"
 # A cycle that was `stopped` from outside, or `failed` at the model, is begun again later.

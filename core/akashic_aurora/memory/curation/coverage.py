@@ -82,7 +82,7 @@ class Coverage:
         """For each lesson, the actions, failures and prompts for which it was due or learnt."""
         past: dict[str, set[Moment]] = defaultdict(set)
         due: dict[object, set[str]] = defaultdict(set)
-        for data in (event.data for event in self._store.events("impression")):
+        for data in (event.data for event in self._store.events() if event.kind == "impression"):
             with suppress(LookupError, TypeError):
                 lessons = {*data["lessons"], *data["eligible"]}
                 if data["call"]:
@@ -92,12 +92,13 @@ class Coverage:
                 for episode, linked in data["episodes"].items():
                     due[episode].update(linked)
         for event in self._store.events():
-            data = event.data
-            moment = Moment(data.get("command", ""), data.get("path", ""), data.get("error"))
             if event.kind == "sighting":
-                past[data.get("id", "")].add(moment)
+                seen = event.data
+                past[seen.get("id", "")].add(Moment(seen.get("command", ""), "", seen.get("error")))
             elif event.kind == "outcome":
-                call = data.get("session"), data.get("call")
+                done = event.data
+                moment = Moment(done.get("command", ""), done.get("path", ""), done.get("error"))
+                call = done.get("session"), done.get("call")
                 for lesson in (*due.get(event.id, ()), *due.get(call, ())):
                     past[lesson] |= {moment, moment._replace(error=None)}
         return past

@@ -10,13 +10,17 @@ from typing import Any
 
 from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.memory.recall import semantic
-from akashic_aurora.store import faults, payloads
+from akashic_aurora.store import faults
 from akashic_aurora.store.events import Event, map_text
 from akashic_aurora.store.index import Index
 from akashic_aurora.store.kind_policy import LABELS, PROSE, policy_of
 from akashic_aurora.store.store import Store
 from akashic_aurora.util import files
 from akashic_aurora.util.errors import AuroraError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import payloads
 
 ERASED = "[forgotten]"
 MIN_TEXT = 6

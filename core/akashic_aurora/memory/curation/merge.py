@@ -11,9 +11,12 @@ from akashic_aurora.memory.curation.topics import Profile
 from akashic_aurora.memory.lessons import authoring, catalog
 from akashic_aurora.memory.lessons.lesson import Lesson, Record
 from akashic_aurora.memory.lessons.risky_fixes import risk
-from akashic_aurora.store import payloads
 from akashic_aurora.store.store import Store
 from akashic_aurora.util.errors import AuroraError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import payloads
 
 # How many members are tried as the source of the merged lesson's trigger and examples.
 MAX_BASES = 6

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from akashic_aurora.memory.curation import forget
 from akashic_aurora.memory.lessons.lesson import Lesson
-from akashic_aurora.store import kinds, masking
+from akashic_aurora.store import masking
 from akashic_aurora.store.events import Event, decode
 from akashic_aurora.store.kind_policy import policy_of
 from akashic_aurora.store.masking import RULES_FILE, mask, mask_event
@@ -17,6 +17,10 @@ from akashic_aurora.store.store import Store
 from akashic_aurora.util import files
 from akashic_aurora.util.errors import BusyError
 from akashic_aurora.util.file_locks import NO_WAIT, locked
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds
 
 # In the rules file from the first change to the last, so that a run that is killed is finished.
 _BEGUN = b"0\n"

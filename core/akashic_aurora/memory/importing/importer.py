@@ -9,9 +9,12 @@ from typing import Any
 from akashic_aurora.memory.importing import reimport
 from akashic_aurora.memory.lessons import authoring, catalog, history, listings
 from akashic_aurora.memory.lessons.lesson import NOTES
-from akashic_aurora.store import payloads
 from akashic_aurora.store.store import Store
 from akashic_aurora.util.errors import UsageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds, payloads
 
 MAX_LESSONS = 250_000
 
@@ -50,7 +53,8 @@ def import_records(
             tally.forgotten.append(lesson_id)
         else:
             differing[lesson_id] = previous
-    histories, events = reimport.histories(store, known & differing.keys()), []
+    histories = reimport.histories(store, known & differing.keys())
+    events: list[kinds.Lesson | kinds.Retire] = []
     for lesson_id, previous in differing.items():
         fields = lessons[lesson_id]
         if previous and reimport.is_outdated(fields, previous, histories[lesson_id]):

@@ -8,9 +8,12 @@ from typing import Any
 
 from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.memory.lessons.lesson import Lesson
-from akashic_aurora.store import kinds
 from akashic_aurora.store.masking import mask_fields
 from akashic_aurora.store.store import Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds
 
 # Marks the versions that `import` wrote.
 IMPORTED = "imported"

@@ -5,8 +5,11 @@ from __future__ import annotations
 import sqlite3
 from typing import NamedTuple
 
-from akashic_aurora.store.events import Event
 from akashic_aurora.store.index import Index, Projection
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds
 
 
 class Bookmark(NamedTuple):
@@ -30,7 +33,7 @@ def bookmarks(index: Index) -> dict[str, Bookmark]:
     return {file: Bookmark(*rest) for file, *rest in index.rows("SELECT * FROM bookmarks")}
 
 
-def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
+def _fold(db: sqlite3.Connection, events: list[kinds.Transcript]) -> None:
     rows = [(event.data["file"], *event.data["bookmark"]) for event in events]
     db.executemany("REPLACE INTO bookmarks VALUES (?, ?, ?, ?)", rows)
 

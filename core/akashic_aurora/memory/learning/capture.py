@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from akashic_aurora.memory.analysis.symptoms import Symptom
     from akashic_aurora.memory.episodes.state import Actor, Episode
     from akashic_aurora.memory.learning.remedies import Remedy
+    from akashic_aurora.store import payloads
     from akashic_aurora.store.events import Event
     from akashic_aurora.store.store import Store
 
@@ -101,7 +102,7 @@ def sightings(store: Store, session: str, found: list[Finding], told: str) -> li
             continue
         from akashic_aurora.memory.lessons.staleness import anchors
 
-        data = {
+        data: payloads.Sighting = {
             "id": lesson_id,
             "kind": "correction" if "instead" in fix else "worked",
             "trigger": finding.trigger,

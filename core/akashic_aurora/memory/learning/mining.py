@@ -9,10 +9,13 @@ from akashic_aurora.memory.episodes.command_history import History
 from akashic_aurora.memory.episodes.outcomes import judged, outcome_data
 from akashic_aurora.memory.episodes.state import OPEN, Actor, Episode
 from akashic_aurora.memory.learning import capture
-from akashic_aurora.store import kinds
 from akashic_aurora.store.actions import FAILED, Outcome
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.store import Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds
 
 # Enough for the injections of a long episode, which is as far back as one can have been followed.
 MAX_TOLD = 20_000

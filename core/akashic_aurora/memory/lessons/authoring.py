@@ -21,12 +21,15 @@ from akashic_aurora.memory.analysis.words import terms
 from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.memory.lessons.lesson import Lesson
 from akashic_aurora.memory.lessons.staleness import anchors
-from akashic_aurora.store import kinds, payloads
 from akashic_aurora.store.events import Event, map_text
 from akashic_aurora.store.masking import mask
 from akashic_aurora.store.store import Store
 from akashic_aurora.util.errors import UsageError
 from akashic_aurora.util.text import clean
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds, payloads
 
 MAX_TEXT = 8_000
 MAX_LABEL = 300

@@ -8,10 +8,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-    from akashic_aurora.store.events import Event
+    from akashic_aurora.store import kinds
 
 
-def _fold(db: sqlite3.Connection, events: list[Event]) -> None:
+def _fold(
+    db: sqlite3.Connection,
+    events: list[
+        kinds.Lesson | kinds.Sighting | kinds.Accept | kinds.Retire | kinds.Withdraw | kinds.Forget
+    ],
+) -> None:
     # Most hooks meet no new lesson, and need not load the code that analyses one.
     from akashic_aurora.memory.lessons.catalog_fold import fold
 

@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from akashic_aurora.store import kinds
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.kind_policy import kinds_where
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds
 
 # Events that are versions of one thing, which `data["id"]` names.
 VERSIONS = kinds_where(lambda policy: policy.versioned)
