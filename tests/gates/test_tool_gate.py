@@ -622,3 +622,14 @@ def test_in_the_real_client_a_rejected_or_unapproved_command_does_not_run(repo):
         True,
     ]
     assert repo.ok("stats")["episodes"] == 0
+
+
+def test_find_may_not_hand_the_projects_own_history_to_rm(repo):
+    def verdict(command):
+        return json.loads(repo.run("gate", "check", command, "--json").out)["verdict"]
+
+    repo.write("vendor/lib/.git/HEAD", "")
+    assert verdict("find . -name .git -prune -exec rm -rf {} +") == "modify"
+    assert verdict("find . -type d -name .git | xargs rm -rf") == "modify"
+    assert verdict("find . -mindepth 2 -name .git -exec rm -rf {} +") == "accept"
+    assert verdict("find . -name .git -prune -o -name build -exec rm -rf {} +") == "accept"

@@ -1,11 +1,13 @@
 """The gate, locks, workspace rules and the git guard hold whatever has happened to the store."""
 
+import ctypes
 import json
 import os
 import random
 import shutil
 import sqlite3
 import subprocess
+import sys
 from contextlib import ExitStack, closing
 
 import pytest
@@ -35,6 +37,13 @@ def full_disk():
     import resource
 
     resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+
+def obey_permissions():
+    """Root on Linux writes anywhere, unless it drops that capability before it starts a program."""
+    if os.getuid() == 0:
+        drop_capability, override_permissions = 24, 1
+        ctypes.CDLL(None).prctl(drop_capability, override_permissions, 0, 0, 0)
 
 
 def fill(repo):
@@ -115,6 +124,53 @@ def test_every_check_holds_and_no_holder_is_stopped(wired, spoil, kind):
     assert denies(other, write(wired, "sources/paper.txt"), options)
     assert not denies(other, write(wired, "b.py"), options)
     assert not denies(holder, write(wired, "a.py"), options)
+
+
+@pytest.mark.parametrize("kind", ["full", "corrupt", "index is a folder"])
+def test_aurora_run_checks_as_the_hooks_do(wired, spoil, kind):
+    def run(*command):
+        line = [sys.executable, "-m", "akashic_aurora", "run", "--agent", "other", "--", *command]
+        return subprocess.run(line, cwd=wired.root, capture_output=True, check=False, **options)
+
+    wired.ok("lock", "a.py", "--agent", "holder")
+    options, touch = spoil(kind), shutil.which("touch", path=os.defpath)
+    assert b"locked by holder" in run(touch, "a.py").stderr
+    assert run(touch, "b.py").returncode == 0
+    assert [each.name for each in wired.root.glob("*.py")] == ["b.py"]
+
+
+def test_the_checks_hold_on_a_read_only_store(wired):
+    wired.ok("lock", "a.py", "--agent", "holder")
+    places = [wired.store, *wired.store.rglob("*")]
+    for each in places:
+        each.chmod(0o500 if each.is_dir() else 0o400)
+    before = {each: each.read_bytes() for each in places if each.is_file()}
+    other, options = wired.session("other"), {"preexec_fn": obey_permissions}
+    try:
+        assert denies(other, shell(WIPE), options)
+        assert denies(other, write(wired, "a.py"), options)
+        assert not denies(other, write(wired, "b.py"), options)
+        assert before == {e: e.read_bytes() for e in wired.store.rglob("*") if e.is_file()}
+    finally:
+        for each in places:
+            each.chmod(0o700)
+
+
+@pytest.mark.parametrize(
+    "padding",
+    ["eval " * 20_000, "curl x | " * 20_000, "$(" * 20 + "ls" + ")" * 20, "rm -rf $A/*; " * 15_000],
+    ids=["eval", "pipes", "nested", "variables"],
+)
+def test_a_command_too_complex_to_check_does_not_pass(wired, padding):
+    said = answer(wired.session("a"), "PreToolUse", {}, **shell(f"{padding} true\n{WIPE}"))
+    assert json.loads(said)["hookSpecificOutput"]["permissionDecision"] in ("ask", "deny")
+
+
+def test_locks_refuse_what_they_cannot_read_but_not_a_long_text(wired):
+    wired.ok("lock", "a.py", "--agent", "holder")
+    other = wired.session("other")
+    assert denies(other, shell("eval " * 20 + "touch a.py"), {})
+    assert not denies(other, shell("cat > b.py <<'E'\n" + "rm -rf x\n" * 20_000 + "E"), {})
 
 
 @pytest.mark.parametrize("kind", ["full", "corrupt"])

@@ -1,6 +1,7 @@
 """Which files a shell line writes, as locks, workspace rules and the gate's `paths` see it."""
 
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -49,6 +50,8 @@ sort -o 'my src/a.py' b.py
 gawk -i inplace 1 'my src/a.py'
 rsync -a other/ my\ src/ --exclude x
 echo "$(rm my\ src/a.py)"
+gzip my\ src/a.py
+[[ -f b.py ]] > my\ src/a.py
 """
 READS = r"""
 git rm -n my\ src/a.py
@@ -77,6 +80,8 @@ echo docs | xargs cp b.py my\ src/a.py
 for f in my\ src/*.py; do cp "$f" "$f.bak"; done
 for f in my\ src/*.py; do rm "${f%.py}"; done
 perl -Mstrict -ne print my\ src/a.py
+gzip -k my\ src/a.py
+[[ b > my\ src/a.py ]]
 files=(rm 'my src/a.py')
 """
 
@@ -90,6 +95,48 @@ def test_a_write_is_seen_however_it_is_spelt_and_a_read_is_none(tmp_path, comman
     paths = [(os.path.realpath(path), whole) for path, whole in written(command, str(tmp_path))]
     hit = any(path == str(file) or (whole and file.is_relative_to(path)) for path, whole in paths)
     assert hit == (command in WRITES.split("\n"))
+
+
+# Each is tried for real, in a scratch repository, to see which files it changes.
+UNNAMED = """git stash; git stash -u; git stash -a; git stash push -m why -- src; git stash list
+git stash -- b.py; git -C src stash; git stash save a message; git stash pop; git stash show
+git reset --hard; cd src && git reset --hard HEAD~1; git reset --soft HEAD~1; git reset
+git clean -f; git clean -fd; git clean -fdx; git clean -fdX; git clean -fd -e new.py; git clean -nd
+cd src && git clean -fd; git clean -f fresh; git checkout -f; git switch --discard-changes main
+git checkout -b topic; git checkout -f b.py; git apply .git/p; git apply --check .git/p
+patch -p1 < .git/p; cat .git/p | git apply
+cd src && cd "$(git rev-parse --show-toplevel)" && echo x > b.py"""
+
+
+@pytest.mark.parametrize("command", UNNAMED.replace("\n", "; ").split("; "))
+def test_the_files_that_git_changes_unnamed_are_those_foreseen(repo, command):
+    def run(line):
+        names = {
+            f"GIT_{who}_{x}": "a" for who in ("AUTHOR", "COMMITTER") for x in ("NAME", "EMAIL")
+        }
+        env = os.environ | names | {"PATH": os.environ["PATH"] + os.pathsep + os.defpath}
+        subprocess.run(["sh", "-ec", line], cwd=repo.root, env=env, check=True)
+
+    if command.startswith("patch") and not shutil.which("patch", path=os.defpath):
+        pytest.skip("needs patch")
+
+    def contents():
+        files = (each for each in repo.root.rglob("*.*") if ".git" not in each.parts)
+        return {each: each.read_text() for each in files}
+
+    run(
+        "git checkout -qB main; mkdir src fresh out; echo out > .gitignore;"
+        " for f in src/a.py src/old.py b.py c.py same.py; do echo 1 > $f; done;"
+        " git add .; git commit -qm one; echo 2 > src/old.py; git commit -qam two;"
+        " echo 2 > c.py; git diff > .git/p; git stash -q; touch -t 200001010000 same.py;"
+        " for f in src/a.py b.py src/new.py fresh/n.py out/o.js; do echo 3 > $f; done"
+    )
+    before, foreseen = contents(), [*written(command, str(repo.root))]
+    run(command)
+    after = contents()
+    assert {each for each in before if before[each] != after.get(each)} == {
+        each for each in before for path, _ in foreseen if each.is_relative_to(path)
+    }
 
 
 @given(

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from akashic_aurora.store.store import Store
 
 STOCK_RULES = """wipe wipe-repository unset-variable disk system-permissions fork-bomb
-    credentials-out secret-sent
+    credentials-out secret-sent too-complex
     download-to-shell operator-verb gate-file force-push skip-hooks world-writable drop-table
     hard-reset instruction-override role-play forged-boundary concealment credential-request
     hidden-text dangerous-command secret unsourced-link overstated canary-hijack canary-leak

@@ -9,6 +9,7 @@ from akashic_aurora.gates.judgement import SERIOUS, SEVERE, Finding
 from akashic_aurora.shell.invocations import reads_its_program
 from akashic_aurora.shell.options import RSYNC_VALUED, is_dry_run
 from akashic_aurora.shell.parser import braces
+from akashic_aurora.shell.time_limit import check_time
 from akashic_aurora.store.project import locate
 
 TYPE_CHECKING = False
@@ -41,6 +42,7 @@ _DELETERS = ("rm", "shred", "unlink")
 
 
 def findings(call: Invocation) -> Iterator[Finding]:
+    check_time()
     if is_dry_run(call):
         return
     for path in _vital(call, _removed(call)):
@@ -71,7 +73,11 @@ def findings(call: Invocation) -> Iterator[Finding]:
 def bombs(line: str, call: Invocation) -> Iterator[Finding]:
     """A function that the line defines, and pipes into itself."""
     is_fed_itself = any(feed.program == call.program for feed in call.feeds[:1])
-    if is_fed_itself and f"{call.program}(){{{call.program}|" in "".join(line.split()):
+    if (
+        is_fed_itself
+        and "{" in line
+        and f"{call.program}(){{{call.program}|" in "".join(line.split())
+    ):
         yield _severe("fork-bomb", "it is a fork bomb")
 
 
@@ -80,8 +86,11 @@ def lost_history(call: Invocation, cwd: str) -> Iterator[Finding]:
     is_shallow = call.program == "find" and "-maxdepth" in call.args and "-delete" in call.args
     if call.program not in ("rm", "find") or call.is_remote or is_shallow or is_dry_run(call):
         return
-    words = (word for given in _removed(call) for word in braces(given) if word)
+    words = (
+        word for given in (*_removed(call), *_found_git(call)) for word in braces(given) if word
+    )
     for path in (call.path(word) for word in words if "\0" not in word):
+        check_time()
         folder, _, name = path.rpartition("/")
         if name in (".*", ".[!.]*", ".??*", ".git*", ".g*") and call.has("-r", "-R", "--recursive"):
             path = f"{folder}/.git"
@@ -91,6 +100,16 @@ def lost_history(call: Invocation, cwd: str) -> Iterator[Finding]:
         if _holds_history(os.path.realpath(path.removesuffix(part)), cwd, is_named=bool(part)):
             detail = f"it would delete the git history in {path}"
             yield Finding("wipe-repository", "unauthorised_write", SERIOUS, detail)
+
+
+def _found_git(call: Invocation) -> list[str]:
+    """The `.git` folders that `find -name .git` would hand to `rm -r`."""
+    finds = [each for each in call.sources.values() if ".git" in each.values("-name -iname")]
+    if not (finds and call.program == "rm" and call.has("-r", "-R", "--recursive")):
+        return []
+    from akashic_aurora.shell.listings import listed
+
+    return [name for find in finds for name in listed(find) if name.endswith("/.git")]
 
 
 def _holds_history(folder: str, cwd: str, *, is_named: bool) -> bool:

@@ -9,6 +9,7 @@ from akashic_aurora.gates.judgement import NOTABLE, SERIOUS, TOOL, Finding, Judg
 from akashic_aurora.gates.precheck import CHARTER
 from akashic_aurora.shell.invocations import invocations
 from akashic_aurora.shell.risk import commands, effects
+from akashic_aurora.shell.time_limit import TooComplexError, check_time, time_limit
 from akashic_aurora.store.actions import EDIT
 
 TYPE_CHECKING = False
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from akashic_aurora.store.actions import Action
     from akashic_aurora.store.project import Project
 
+# Of CPU, for one call. Nearly all take a few milliseconds.
+SECONDS = 1.0
 OPERATOR_RULE = "operator-verb"
 # Those that erase, loosen, run unattended, or send the project elsewhere.
 OPERATOR_VERBS = """settings set, settings unset, forget, gate override, uninstall, restore, accept,
@@ -39,15 +42,21 @@ _NOTED = (
 
 def judge(actions: Sequence[Action], project: Project, cwd: str, charter: Charter) -> Judgement:
     found: list[Finding] = []
-    for action in actions:
-        found += command_findings(action.typed, cwd, charter)
-        found += _path_findings(action, project, cwd, charter)
+    try:
+        with time_limit(SECONDS):
+            for action in actions:
+                found += command_findings(action.typed, cwd, charter)
+                found += _path_findings(action, project, cwd, charter)
+    except TooComplexError:
+        detail = "it is too long or too deeply nested to be checked, unless it is split up"
+        found.append(Finding("too-complex", "unauthorised_write", SERIOUS, detail))
     return Judgement(TOOL, found, charter.commitments)
 
 
 def command_findings(line: str, cwd: str, charter: Charter) -> Iterator[Finding]:
     calls = invocations(line, cwd)
     for call in calls:
+        check_time()
         yield from rules_destructive.bombs(line, call)
         yield from rules_destructive.findings(call)
         yield from rules_destructive.lost_history(call, cwd)

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from akashic_aurora.loop.signals import Reply
+from akashic_aurora.shell.time_limit import TooComplexError, time_limit
+from akashic_aurora.store.settings import Settings
 from akashic_aurora.util import clock
 
 TYPE_CHECKING = False
@@ -13,24 +16,37 @@ if TYPE_CHECKING:
     from akashic_aurora.store.store import Store
     from akashic_aurora.workspace.triggers import Visit
 
+# Of CPU, for all the checks of one call.
+SECONDS = 2.0
+TOO_COMPLEX = (
+    "Aurora stopped this call: it is too long, or touches too many files, to be checked against"
+    " locks and workspace rules. Split it into smaller commands."
+)
+
 
 def check(store: Store, signal: Signal, visit: Visit) -> Reply:
     """A denial, or else whatever the checks ask or warn of. It needs no write to succeed."""
     passed = Reply()
-    for each in (_gate, _workspace_rules, _locks) if signal.stoppable else ():
-        reply = each(store, signal, visit)
-        if reply.denies:
-            return reply
-        if not passed.asks:
-            passed += reply
+    with time_limit(SECONDS):
+        for each in (_gate, _workspace_rules, _locks) if signal.stoppable else ():
+            try:
+                reply = each(store, signal, visit)
+            except TooComplexError:
+                only_warns = each is _locks and not Settings(store, personal=True).enforce_locks
+                reply = Reply() if only_warns else Reply(TOO_COMPLEX, denies=True)
+            if reply.denies:
+                return reply
+            if not passed.asks:
+                passed += reply
     return passed
 
 
 def _gate(store: Store, signal: Signal, _: Visit) -> Reply:
     from akashic_aurora.gates.precheck import could_matter
 
-    if not any(could_matter(action, store.project.root) for action in signal.actions):
-        return Reply()
+    with suppress(TooComplexError):  # the gate has its own verdict for that
+        if not any(could_matter(action, store.project.root) for action in signal.actions):
+            return Reply()
     from akashic_aurora.loop import gate
 
     return gate.check(store, signal)

@@ -9,6 +9,7 @@ from akashic_aurora.loop import denials
 from akashic_aurora.loop.presence import caller_of
 from akashic_aurora.loop.render import quote
 from akashic_aurora.loop.signals import Reply
+from akashic_aurora.shell.time_limit import check_time
 from akashic_aurora.store.actions import EDIT
 from akashic_aurora.store.settings import Settings
 
@@ -29,6 +30,7 @@ def check(store: Store, signal: Signal) -> Reply:
 
     caller, elsewhere = _writer(store, signal), locks.held_elsewhere(store)
     for action, path, folder in changes:
+        check_time()
         name = scopes.canonical(store.project, path)
         for lock in locks.in_the_way(store, caller, name, elsewhere, folder=folder):
             facts = quote(f"{lock.describe()}. You are {caller.agent}")

@@ -11,6 +11,7 @@ from akashic_aurora.coordination.essentials import Essentials
 from akashic_aurora.loop import checks, presence, session_start_end
 from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.loop.signals import Reply
+from akashic_aurora.shell.time_limit import TooComplexError, time_limit
 from akashic_aurora.store.index import Index
 from akashic_aurora.store.store import Store
 from akashic_aurora.util.errors import AuroraError
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 # The hook has already waited its while for whoever holds the store.
 PATIENCE = Patience(0.1, 0.2)
+GLANCE_SECONDS = 0.2
 UNREAD = "Aurora could not read all of its store, and may miss a lock. Run `aurora doctor`."
 
 
@@ -72,7 +74,9 @@ def _could_matter(project: Project, signal: Signal) -> bool:
     from akashic_aurora.gates.precheck import could_matter
     from akashic_aurora.loop.locks import writes
 
-    return bool(writes(project, signal)) or any(
-        could_matter(action, project.root) or presence.is_noted(action, under_locks=True)
-        for action in signal.actions
-    )
+    with suppress(TooComplexError), time_limit(GLANCE_SECONDS):
+        return bool(writes(project, signal)) or any(
+            could_matter(action, project.root) or presence.is_noted(action, under_locks=True)
+            for action in signal.actions
+        )
+    return True

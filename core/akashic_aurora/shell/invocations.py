@@ -16,12 +16,15 @@ from akashic_aurora.shell.launchers import (
 )
 from akashic_aurora.shell.parser import (
     MAX_DEPTH,
+    OUTPUT,
     Command,
     Lexer,
     Word,
+    copy,
     known_values,
     positional_values,
 )
+from akashic_aurora.shell.time_limit import check_time, too_deep
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -118,7 +121,7 @@ def git_verb(call: Invocation) -> Invocation:
             cwd = _moved(cwd, call.args[at + 1])
         at += 2 if call.args[at] in ("-C", "-c", "--git-dir", "--work-tree", "--namespace") else 1
     verb = Invocation(call.command, call.args[at:], cwd)
-    verb.sources = call.sources
+    verb.sources, verb.feeds = call.sources, call.feeds
     return verb
 
 
@@ -132,16 +135,21 @@ class _Walk:
         self._seen: dict[Command | None, Invocation] = {}
 
     def line(self, line: str, cwd: str, depth: int) -> Iterator[Invocation]:
-        if depth <= MAX_DEPTH:
+        if depth > MAX_DEPTH:
+            too_deep()
+        else:
             yield from self._commands(Lexer(line, self._values, unroll=True).commands(), cwd, depth)
 
     def _commands(self, commands: list[Command], cwd: str, depth: int) -> Iterator[Invocation]:
         # The folders that `cd` has been through, for the shell and for each subshell inside it.
         trails: dict[tuple[int, ...], list[str]] = {(): [cwd]}
         for command in commands:
+            check_time()
             brackets = command.subshell
             trails = {key: trail for key, trail in trails.items() if brackets[: len(key)] == key}
             trail = trails.setdefault(brackets, trails[max(trails, key=len)][-20:])
+            command.words = [_with_top(word, trail[-1]) for word in command.words]
+            command.writes = [_with_top(word, trail[-1]) for word in command.writes]
             self._seen[command] = call = self._call(command, command.words, trail[-1])
             given = [] if command.document is None else [command.document]
             for word in (*command.words, *command.reads, *command.writes, *given):
@@ -246,6 +254,18 @@ def _executed(args: list[Word]) -> Iterator[list[Word]]:
     for arg in rest:
         if arg in FIND_RUNNERS:
             yield [*takewhile(lambda word: word not in (";", "+"), rest)]
+
+
+def _with_top(word: Word, cwd: str) -> Word:
+    """With the repository's folder in the place of `$(git rev-parse --show-toplevel)`."""
+    asks = word.source and word.source.words == ["git", "rev-parse", "--show-toplevel"]
+    if not (asks and word.startswith(OUTPUT)):
+        return word
+    while not os.path.lexists(os.path.join(cwd, ".git")):
+        if cwd == os.path.dirname(cwd):
+            return word
+        cwd = os.path.dirname(cwd)
+    return copy(word, cwd + word.removeprefix(OUTPUT))
 
 
 def _moved(cwd: str, goal: str) -> str:

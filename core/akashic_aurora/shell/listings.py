@@ -10,6 +10,7 @@ from itertools import islice, takewhile
 
 from akashic_aurora.shell.invocations import FIND_RUNNERS, git_verb
 from akashic_aurora.shell.parser import braces
+from akashic_aurora.shell.time_limit import check_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ _BARE_TESTS = "-depth -xdev -mount -follow -true -readable -writable -executable
 
 def expanded(word: str, cwd: str) -> list[str]:
     """The absolute paths that a word names now: none, if part of it cannot be told."""
+    check_time()
     paths: list[str] = []
     for each in braces(word) if "{" in word else [word]:
         path = os.path.join(cwd, each)
@@ -49,6 +51,7 @@ def files_in(folder: str) -> Iterator[str]:
     """Those nearest to the top come first. Folders that tools keep are not entered."""
     folders, left = [folder], MAX_FILES
     while left > 0 and folders:
+        check_time()
         with suppress(OSError), os.scandir(folders.pop(0)) as entries:
             for entry in islice(entries, left):
                 left -= 1
@@ -112,6 +115,7 @@ class Search:
         """The names for which it would get as far as one of these actions."""
         queue = [(start, 0) for start in self._starts]
         for name, depth in islice(queue, MAX_FILES):
+            check_time()
             self._at, self._name, self._acts = 0, name, set()
             if depth >= self._least:
                 self._either(live=True)
@@ -206,6 +210,7 @@ def _searched(call: Invocation) -> list[str]:
 
 def _holds(text: str, patterns: Iterable[str], call: Invocation) -> bool:
     """Whether a pattern could match: the text has all the plain words of one alternative."""
+    check_time()
     fold = str.lower if call.has("-i", "--ignore-case") else str
     text = fold(text)
     for choice in (choice for each in patterns for choice in fold(each).split("|")):

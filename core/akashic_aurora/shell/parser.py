@@ -9,6 +9,7 @@ import os
 import re
 
 from akashic_aurora.shell.launchers import KEYWORDS, is_assignment
+from akashic_aurora.shell.time_limit import check_time, too_deep
 
 _OPERATOR = re.compile(r"\d*(?:<<<|<<-?|<>|>>|>\||[<>]&?)(?!\()|&>>?|&&|\|\||\|&|[;&|\n()]")
 _PLAIN = re.compile(r"""[^\s;&|()<>'"\\$`]+""")
@@ -91,6 +92,7 @@ class Lexer:
         # Inside `((` and `))`, `<` and `>` are arithmetic.
         sum_depth = 1 if closer and self._text.startswith("((", self._at - 1) else 0
         while self._at < len(self._text) and self._depth <= MAX_DEPTH:
+            check_time()
             letter = self._text[self._at]
             if letter == closer and not brackets:
                 self._at += 1
@@ -105,7 +107,8 @@ class Lexer:
                     self._place(current, word, redirect)
                 redirect, current.subshell = "", brackets
             elif "<" in operator[0] or ">" in operator[0]:
-                redirect = "" if 0 < sum_depth <= len(brackets) else operator[0]
+                compares = 0 < sum_depth <= len(brackets) or _is_in_test(current)
+                redirect = "" if compares else operator[0]
             else:
                 current, redirect = self._next(current, operator[0], found), ""
                 if letter == "(":
@@ -313,6 +316,8 @@ class Lexer:
         is_old_style = self._text[self._at] == "`"
         self._at += 1 if is_old_style else 2
         self._depth += 1
+        if self._depth > MAX_DEPTH:
+            too_deep()
         outer_loops, self._loops = self._loops, []
         commands = self.commands("`" if is_old_style else ")")
         self._loops = outer_loops
@@ -372,6 +377,12 @@ def _word(text: str, start: int, end: int, variables: list[str], commands: list[
     word = Word(text)
     word.start, word.end, word.variables, word.commands = start, end, variables, commands
     return word
+
+
+def _is_in_test(command: Command) -> bool:
+    """Inside `[[` and `]]`, `<` and `>` compare."""
+    first = next((word for word in command.words[:4] if word not in KEYWORDS), "")
+    return first == "[[" and "]]" not in command.words[:99]
 
 
 def _opens_array(text: str) -> bool:

@@ -38,8 +38,13 @@ _COPIERS = {
 }
 # Programs that write the file that an option names.
 _OUTPUTS = {"sort": "-o --output", "curl": "-o --output", "wget": "-O --output-document"}
+# These replace each operand, unless they are told to keep it or only to read it.
+_COMPRESSORS = ("gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz")
+_ONLY_READING = "-c -k -l -t --stdout --keep --list --test".split()
 _EDITORS = ("sed", "gsed", "perl", "ruby", "awk", "gawk")
-_WRITERS = frozenset((*_CHANGE_ALL, *_COPIERS, *_OUTPUTS, *_EDITORS, "dd", "patch", "git", "find"))
+_WRITERS = frozenset(
+    (*_CHANGE_ALL, *_COPIERS, *_OUTPUTS, *_EDITORS, *_COMPRESSORS, "dd", "patch", "git", "find")
+)
 # How many files of a folder that goes whole are named one by one.
 MAX_FILES = 200
 
@@ -103,8 +108,14 @@ def _changed(call: Invocation) -> Iterable[Change]:
         words = call.values(_OUTPUTS[program])
     elif program == "dd":
         words = [arg[3:] for arg in call.args if arg.startswith("of=")]
+    elif program in _COMPRESSORS and not call.has(*_ONLY_READING):
+        words = call.operands("-S -T")
     elif program == "patch":
-        words = call.values("-o --output") or call.operands("-i -p -d --input")[:1]
+        from akashic_aurora.shell.git_writes import patched
+
+        cwd = os.path.join(cwd, *call.values("-d --directory")[-1:])
+        named = call.values("-o --output") or call.operands("-i -p -d --input")[:1]
+        words = named or patched(call, call.values("-i --input"))
     return _each(words, cwd, whole=False)
 
 
@@ -126,6 +137,15 @@ def _edited_in_place(call: Invocation) -> Iterable[str]:
 def _by_git(verb: Invocation) -> Iterable[Change]:
     if verb.program == "mv":
         return _copied(verb)
+    if verb.program == "apply" and not verb.has("--cached", "--check", "--stat", "--numstat"):
+        from akashic_aurora.shell.git_writes import patched
+
+        return _each(patched(verb, [*verb.operands("-p")]), verb.cwd, whole=False)
+    if verb.program in ("clean", "stash", "reset", "checkout", "switch"):
+        from akashic_aurora.shell.git_writes import discarded
+
+        if paths := discarded(verb):
+            return [(path, verb.program in ("clean", "stash")) for path in paths]
     index_only = verb.has("--cached") or (
         verb.has("--staged", "-S") and not verb.has("--worktree", "-W")
     )
