@@ -1,4 +1,4 @@
-"""How a fact came to be known. It is read from the record, and not taken on the writer's word."""
+"""Provenance: how a fact came to be known, read from the record and not taken on trust."""
 
 from __future__ import annotations
 

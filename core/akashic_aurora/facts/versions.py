@@ -155,7 +155,7 @@ def _fold(db: sqlite3.Connection, events: list[kinds.Fact | kinds.Presence]) -> 
                 (
                     event.data["session"],
                     event.time,
-                    event.time * (event.data["state"] in (CLEARED, ENDED)),
+                    event.time if event.data["state"] in (CLEARED, ENDED) else 0,
                 ),
             )
 

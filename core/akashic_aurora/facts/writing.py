@@ -12,6 +12,7 @@ from akashic_aurora.store.masking import mask
 from akashic_aurora.store.secrets.values import names_a_secret
 from akashic_aurora.util import clock
 from akashic_aurora.util.errors import AuroraError, UsageError
+from akashic_aurora.util.text import last
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def refuse_secret(key: str, value: str) -> None:
     """Masking knows a secret by the name beside it, and a fact keeps the two apart."""
     parts = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key).lower())
     secret = [*map(names_a_secret, accumulate(f"_{part}" for part in parts))]
-    describes = "".join(parts[-1:]) in _ASPECTS or _ABOUT_A_SECRET.fullmatch(value)
+    describes = last(parts) in _ASPECTS or _ABOUT_A_SECRET.fullmatch(value)
     is_secret = any(secret[-1:]) or (any(secret) and not describes)
     if is_secret and not _VARIABLE.fullmatch(value):
         raise UsageError(

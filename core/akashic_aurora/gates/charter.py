@@ -1,4 +1,4 @@
-"""A project's own rules and commitments, from a file that can only tighten the gates."""
+"""The charter: a project's own rules and commitments, which can only tighten the gates."""
 
 from __future__ import annotations
 

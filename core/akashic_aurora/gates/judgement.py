@@ -116,7 +116,7 @@ class Judgement:
     def reason(self) -> str:
         details = [each.detail for each in self.findings[:2]]
         broken = [c.cited for c, _, severity in self.conflicts if severity != calculus.NONE]
-        return "; ".join(details) + "".join(f", against {text}" for text in broken[:1])
+        return "; ".join(details) + (f", against {broken[0]}" if broken else "")
 
     def dump(self) -> payloads.Reasoning:
         return {

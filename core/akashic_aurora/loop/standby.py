@@ -1,4 +1,4 @@
-"""What a hook still does when the store fails it: a full disk, or an index that is out of reach.
+"""The fallback for when the store fails a hook: a full disk, or an index that is out of reach.
 
 Calls are checked, and sessions keep their names and locks. Lessons and mail wait.
 """

@@ -1,4 +1,4 @@
-"""Which is ahead, a file or the store: field by field, against what they last agreed on.
+"""The three-way comparison of a file and the store, by field, against what they last agreed on.
 
 When `share` changes a field it stamps it with a time, which tells an old branch from news. A hand
 edit leaves the stamp alone, so it shows as a new value under a known stamp.

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from akashic_aurora.shell.listings import MAX_SEARCHED, expanded
 from akashic_aurora.shell.time_limit import TooComplexError
+from akashic_aurora.util.text import last
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def patched(call: Invocation, files: list[str]) -> list[str]:
                 texts.append(file.read(MAX_SEARCHED))
     pairs = re.findall(r"(?m)^--- ([^\t\r\n]+).*\n\+\+\+ ([^\t\r\n]+)", "\n".join(texts))
     names = [old if new == "/dev/null" else new for old, new in pairs]
-    strip = "".join(call.values("-p --strip")[-1:]) or ("1" if call.program == "apply" else "")
+    strip = last(call.values("-p --strip")) or ("1" if call.program == "apply" else "")
     levels = int(strip) if strip.isdecimal() and len(strip) < 3 else -1
     return [name.split("/", levels)[-1] for name in names]
 

@@ -25,6 +25,7 @@ from akashic_aurora.shell.parser import (
     positional_values,
 )
 from akashic_aurora.shell.time_limit import check_time, too_deep
+from akashic_aurora.util.text import first
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -213,9 +214,9 @@ def _script(call: Invocation) -> str:
         host = call.operands(_SSH_VALUED)[:1]
         return " ".join(call.args[call.args.index(host[0]) + 1 :]) if host else ""
     if call.program == "su":
-        return "".join(call.values("-c --command")[:1])
+        return first(call.values("-c --command"))
     if call.program in SHELLS and call.has("-c"):
-        return "".join(call.operands("-o")[:1])
+        return first(call.operands("-o"))
     if call.program in SHELLS and reads_its_program(call):
         return call.command.document or _piped_text(call.feeds)
     return ""
@@ -230,7 +231,7 @@ def _piped_text(feeds: list[Invocation]) -> str:
             encoded = source.command.document or _piped_text(feeds[1:])
             return a2b_base64(encoded).decode(errors="replace")
     if source.program in ("echo", "printf"):
-        return " ".join(source.args[source.args[:1] in (["-n"], ["-e"]) :])
+        return " ".join(source.args[1:] if source.args[:1] in (["-n"], ["-e"]) else source.args)
     return source.command.document or ""
 
 

@@ -1,4 +1,4 @@
-"""The files that a word names, or that `ls`, `find` or `grep -l` would print. Nothing is run."""
+"""Glob expansion, and the files that `ls`, `find` or `grep -l` would print. Nothing is run."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from itertools import islice, takewhile
 from akashic_aurora.shell.invocations import FIND_RUNNERS, git_verb
 from akashic_aurora.shell.parser import braces
 from akashic_aurora.shell.time_limit import check_time
+from akashic_aurora.util.text import last
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,7 +67,8 @@ def listed(call: Invocation) -> list[str]:
     if call.program == "find":
         return [*Search(call).reaching("-print", *FIND_RUNNERS)]
     if call.program in ("echo", "printf"):
-        return _names(call.operands()[call.program == "printf" :], call.cwd)
+        operands = call.operands()
+        return _names(operands[1:] if call.program == "printf" else operands, call.cwd)
     if call.program == "ls":
         names = _names(call.operands() or ["."], call.cwd)
         folder = os.path.join(call.cwd, *names[:1])
@@ -170,7 +172,7 @@ class Search:
 
 
 def _number(call: Invocation, option: str, default: int) -> int:
-    given = "".join(call.values(option)[-1:])
+    given = last(call.values(option))
     return int(given) if given.isdecimal() and len(given) < 9 else default
 
 

@@ -1,4 +1,4 @@
-"""A shell line as the shell would split and expand it, so that quoted text is never a command.
+"""The shell parser: a line split and expanded as the shell would, so quoted text is no command.
 
 This is the only tokenizer. `invocations` reads from it what would run, and `shell` what was typed.
 """

@@ -18,7 +18,7 @@ from akashic_aurora.story.beats import EDITED, FAILED, FIXED, LISTED, RAN, SHIPP
 from akashic_aurora.story.chapters import MAX_EVENTS, Chapter
 from akashic_aurora.story.quoting import field
 from akashic_aurora.util import globs
-from akashic_aurora.util.text import CUT
+from akashic_aurora.util.text import CUT, first, last
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -197,7 +197,7 @@ def _is_work(step: Step) -> bool:
 
 
 def _is_routine(step: Step) -> bool:
-    usual = "".join(step.operands[:1]) in _ROUTINE.get(step.program, "").split()
+    usual = first(step.operands) in _ROUTINE.get(step.program, "").split()
     return step.program in _CHORES or (usual and not _shipment(step))
 
 
@@ -211,7 +211,7 @@ def _shipment(step: Step) -> tuple[str, ...]:
     if step.program not in ("git", "gh") or {"--dry-run", "--help"} & {*step.flags}:
         return ()
     args = step.args[2:] if step.args[:1] == ["-C"] else step.args
-    words = (step.program, *args[: 1 + (step.program == "gh")])
+    words = (step.program, *args[: 2 if step.program == "gh" else 1])
     return words if words in _SHIPMENTS else ()
 
 
@@ -222,7 +222,7 @@ def _checks(program: str, *args: str) -> str:
         return ""
     words = [program, *(arg.partition(":")[0] for arg in args)]
     found = [_CHECKS[word] for word in words if word in _CHECKS and program not in _ROUTINE]
-    return next((each for each in found if each not in ("build", "all")), "".join(found[-1:]))
+    return next((each for each in found if each not in ("build", "all")), last(found))
 
 
 def _written(step: Step, command: str) -> list[str]:

@@ -85,7 +85,8 @@ def _sighting(event: kinds.Sighting) -> Facts:
 def _verdict(event: kinds.Verdict) -> Facts:
     if not (helped := event.data["helped"]):
         return None
-    lead = f"Recovered after being shown the lesson{'s' * (len(helped) > 1)} {' and '.join(helped)}"
+    noun = "lessons" if len(helped) > 1 else "lesson"
+    lead = f"Recovered after being shown the {noun} {' and '.join(helped)}"
     return {"kind": "lesson", "about": helped[0], "lead": lead}
 
 
@@ -106,7 +107,7 @@ def _judgement(event: kinds.Judgement) -> Facts:
     what = quoting.faithful(call, call, quoting.COMMAND_CHARS)
     asked = verdict != REJECT and event.data.get("asked")
     lead = f"The gate {'asked the person about' if asked else 'stopped'} `{what}`"
-    facts = {"kind": "gate", "about": event.id, "files": [path] * bool(path)}
+    facts = {"kind": "gate", "about": event.id, "files": [path] if path else []}
     return facts | {"lead": lead, "quote": said(event.data.get("reason"))}
 
 

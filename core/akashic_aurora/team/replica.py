@@ -115,7 +115,7 @@ class Replica:
             return NEW
         if progress.origin != self.store.origin:
             return "this store was copied or restored"
-        return "a comparison was due" * (progress.policy != self.policy.version)
+        return "a comparison was due" if progress.policy != self.policy.version else ""
 
     def _heal(self, progress: Progress, done: Exchange, reason: str) -> None:
         try:

@@ -1,4 +1,4 @@
-"""The verb that finds out why Aurora is not working."""
+"""`aurora doctor`: find out why Aurora is not working."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from functools import partial
 from pathlib import Path
 
 from akashic_aurora.gates.charter import Charter
-from akashic_aurora.harnesses import git_guard, probing, survey
-from akashic_aurora.harnesses.survey import Connection
+from akashic_aurora.harnesses import git_guard, probing, wiring_status
+from akashic_aurora.harnesses.wiring_status import Connection
 from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.store import faults
 from akashic_aurora.store.project import Project
@@ -60,7 +60,7 @@ class Diagnosis(Result):
 def doctor(context: Context) -> Diagnosis:
     """Run the installed hook, and name whatever stands in its way."""
     broken: list[str] = []
-    wired = [*survey.connections(context.project, broken.append)]
+    wired = [*wiring_status.connections(context.project, broken.append)]
     steps: dict[str, Callable[[], str]] = {
         "wiring": lambda: _wiring(context.project, wired, broken),
         "hook": lambda: _hooks(context.project, wired),
@@ -175,7 +175,7 @@ def _team(context: Context) -> str:
 
 def _worktrees(project: Project) -> str:
     """Settings are not committed, so a new worktree has none. That is no fault of this one."""
-    others = survey.elsewhere(project)
+    others = wiring_status.elsewhere(project)
     if bare := [root for root, wired in others.items() if not wired]:
         return f"NOT WIRED: {', '.join(bare)}. Run `aurora init` in each, or `--scope user` once"
     return f"{count(len(others), 'other')}, all wired" if others else "there is no other"

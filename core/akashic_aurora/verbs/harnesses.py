@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from akashic_aurora.harnesses import last_events, registry, survey
-from akashic_aurora.harnesses.survey import Connection
+from akashic_aurora.harnesses import last_events, registry, wiring_status
 from akashic_aurora.harnesses.wiring import FEATURES, Wiring
+from akashic_aurora.harnesses.wiring_status import Connection
 from akashic_aurora.util import clock
 from akashic_aurora.util.text import table
 from akashic_aurora.verbs.base.context import Context, Result
@@ -53,7 +53,7 @@ class Matrix(Result):
 
 def harnesses(context: Context) -> Matrix:
     """Show what each harness supports, whether it is wired here, and when it last fired."""
-    wired = [*survey.connections(context.project, context.warn)]
+    wired = [*wiring_status.connections(context.project, context.warn)]
     return Matrix(
         [
             _describe(context, wiring, [each for each in wired if each.wiring is wiring])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from akashic_aurora import __version__
 from akashic_aurora.coordination import pages
-from akashic_aurora.harnesses import survey
+from akashic_aurora.harnesses import wiring_status
 from akashic_aurora.memory.effect import holdout
 from akashic_aurora.memory.episodes import actors
 from akashic_aurora.memory.lessons import catalog
@@ -68,7 +68,7 @@ def status(context: Context) -> Status:
     latest, last_hook = actors.latest(store.index) or (None, None)
     share, session = context.settings.holdout, context.caller().session or latest
     arm = holdout.assignment(store.index, session, share).arm if session else None
-    wired = [*{each.wiring.name: 0 for each in survey.connections(project, context.warn)}]
+    wired = [*{each.wiring.name: 0 for each in wiring_status.connections(project, context.warn)}]
     swallowed = faults.read(store.path)
     kept = [*Path(store.ledger.folder).glob("*.jsonl*"), *Path(store.path).glob("*.sqlite")]
     return Status(

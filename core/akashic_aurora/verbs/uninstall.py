@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Annotated
 
-from akashic_aurora.harnesses import git_guard, registry, survey
+from akashic_aurora.harnesses import git_guard, registry, wiring_status
 from akashic_aurora.harnesses.site import Scope, Site
 from akashic_aurora.verbs.base.context import Context, Result
 from akashic_aurora.verbs.base.wiring import named_wirings, noting_refusal
@@ -37,7 +37,7 @@ def uninstall(
     for wiring in chosen:
         with noting_refusal(refused, wiring):
             wiring.uninstall(site)
-    for wiring, other, installed in survey.connections(project):
+    for wiring, other, installed in wiring_status.connections(project):
         if wiring in chosen and installed.is_plugin:
             context.warn(f"{wiring.title} still has the plugin: `claude plugin uninstall aurora`")
         elif wiring in chosen and other.scope != scope:
@@ -46,7 +46,9 @@ def uninstall(
                 f" `aurora uninstall --scope {other.scope}` takes that out"
             )
     # All worktrees run one git guard, so the last to be unwired takes it along.
-    scopes = {each.site.scope for wired in survey.elsewhere(project).values() for each in wired}
+    scopes = {
+        each.site.scope for wired in wiring_status.elsewhere(project).values() for each in wired
+    }
     guard = (
         [] if harness or scope == "user" or "project" in scopes else git_guard.uninstall(project)
     )

@@ -1,4 +1,4 @@
-"""What has been forgotten, so that no copy of it comes back by a sync or a restore."""
+"""Tombstones: what has been forgotten, so that no copy comes back by a sync or a restore."""
 
 from __future__ import annotations
 
