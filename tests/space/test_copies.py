@@ -64,7 +64,7 @@ def test_a_restored_snapshot_is_the_same_state_and_forks_stay_apart(tmp_path_fac
                 space(name).fork(f"fork{number}", at)
                 versions[f"fork{number}"] = versions[name][: at + 1]
             elif (after := model_after(versions[name][-1], action, names, value)) is not None:
-                given = [paths.show(("memory", *names)), *[value] * (action == "write")]
+                given = [paths.show(("memory", *names)), *([value] if action == "write" else [])]
                 work = Request(action, lambda t, a=action, g=given: getattr(t, a)(*g))
                 assert space(name).submit(work).version == len(versions[name])
                 versions[name].append(after)

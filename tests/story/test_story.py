@@ -309,7 +309,8 @@ def test_folding_bit_by_bit_gives_the_same_story_as_a_rebuild(steps):
         moment += minutes * clock.MINUTE
         who = {"session": session} | {"agent": "ada" if session < "c" else "bob"}
         batches[-1].append(Event(str(number), kind, moment, "here", who | data))
-        batches += [[]] * is_last
+        if is_last:
+            batches.append([])
 
     def folded(batches):
         with closing(sqlite3.connect(":memory:")) as db:

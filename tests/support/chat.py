@@ -105,6 +105,6 @@ def _anthropic(say):
         {"type": "tool_use", "id": uuid.uuid4().hex, "name": name, "input": arguments}
         for name, arguments in say.calls
     ]
-    content = [{"type": "text", "text": say.text}] * bool(say.text) + uses
+    content = ([{"type": "text", "text": say.text}] if say.text else []) + uses
     usage = {"input_tokens": 90, "output_tokens": 10}
     return {"type": "message", "content": content, "stop_reason": _stop(say)[1], "usage": usage}

@@ -27,7 +27,7 @@ def exposures(lesson, *, shown, withheld, ahead=False, holdout=0.5):
     """A session for each letter: `r` recovered, `u` was left unfixed, `-` had no failure."""
     for arm, fates in (("shown", shown), ("withheld", withheld)):
         for number, fate in enumerate(fates):
-            session, given = f"{lesson}-{arm}-{number}", [lesson] * (arm == "shown")
+            session, given = f"{lesson}-{arm}-{number}", [lesson] if arm == "shown" else []
             common = {"session": session, "arm": arm, "holdout": holdout, "eligible": [lesson]}
             link = {"moment": "failure", "episodes": {} if ahead else {session: [lesson]}}
             yield "impression", common | link | {"lessons": given, "call": "", "chars": 100}

@@ -24,10 +24,14 @@ def current():
         said = [f"json {field}" for field in _fields(verb.result, ())] + ["exists"]
         for at, each in enumerate(verb.parameters):
             said.append(f"argument {at + 1}" if each.positional else f"option {each.spelling}")
-            said += [f"optional {each.name}"] * (not each.required)
-            said += [f"tool parameter {each.name}"] * (not verb.operator)
+            if not each.required:
+                said.append(f"optional {each.name}")
+            if not verb.operator:
+                said.append(f"tool parameter {each.name}")
             said += [f"choice {each.name}={choice}" for choice in _choices(each.type)]
-        lines |= {f"verb {verb.name}: {fact}" for fact in said + ["tool"] * (not verb.operator)}
+        lines |= {
+            f"verb {verb.name}: {fact}" for fact in said + (["tool"] if not verb.operator else [])
+        }
     return lines | {f"route /api/{name}" for name in ALLOWED}
 
 

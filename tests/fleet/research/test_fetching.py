@@ -54,7 +54,7 @@ def test_loopback_is_refused_however_it_is_spelt(site, fetch, host):
     with pytest.raises(FetchError, match=r"private address.*--allow-host"):
         fetch(f"http://{host}:{site.server_port}/locks")
     assert site.requests == []
-    assert fetch.lookups == [host] * (host == "docs.test")
+    assert fetch.lookups == ([host] if host == "docs.test" else [])
 
 
 @pytest.mark.server
