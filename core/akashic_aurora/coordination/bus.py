@@ -60,12 +60,16 @@ def select(index: Index, clause: str, *arguments: object) -> list[Message]:
     return [*map(Message, index.rows(query, *arguments))]
 
 
+def get(index: Index, message_id: str) -> Message | None:
+    return next(iter(select(index, "WHERE id = ?", message_id)), None)
+
+
 def find(index: Index, message_id: str) -> Message:
-    if not (found := select(index, "WHERE id = ?", message_id.strip())):
+    if not (found := get(index, message_id.strip())):
         raise AuroraError(
             f"there is no message {message_id!r}: `aurora bus inbox --all` lists yours"
         )
-    return found[0]
+    return found
 
 
 def letter(

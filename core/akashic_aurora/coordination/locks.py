@@ -63,17 +63,22 @@ class Lock:
 
 
 def select(index: Index, clause: str = "", *arguments: object) -> list[Lock]:
-    """Locks whose lease is running."""
     query = f"SELECT {', '.join(_COLUMNS)} FROM locks WHERE expires > ? {clause} ORDER BY token"
     return [*map(Lock, index.rows(query, clock.now(), *arguments))]
 
 
-def held(index: Index, clause: str = "", *arguments: object) -> list[Lock]:
+def running(index: Index, agent: str | None = None) -> list[Lock]:
+    """The locks whose lease is running: one agent's, or all."""
+    return select(index) if agent is None else select(index, "AND agent = ?", agent)
+
+
+def held(index: Index, agent: str | None = None) -> list[Lock]:
     """The same, less those whose holder's process has died."""
-    found = select(index, clause, *arguments)
-    holders = (presence.of(index, session) for session in {lock.session for lock in found})
-    dead = {each.session for each in holders if each and each.has_died}
-    return [lock for lock in found if lock.session not in dead]
+    return _of_the_living(index, running(index, agent))
+
+
+def is_held(index: Index, token: int) -> bool:
+    return bool(_of_the_living(index, select(index, "AND token = ?", token)))
 
 
 def held_elsewhere(store: Store) -> list[Lock]:
@@ -96,7 +101,8 @@ def in_the_way(
 ) -> list[Lock]:
     """Others' locks on a path, and with `folder`, on whatever is named inside it."""
     clause = "AND (? GLOB sieve OR (? AND instr(scope, ?) = 1))"
-    near = held(store.index, clause, path, folder, f"{path}/" if path else "")
+    sieved = select(store.index, clause, path, folder, f"{path}/" if path else "")
+    near = _of_the_living(store.index, sieved)
     others = (lock for lock in (*near, *elsewhere) if lock.excludes(caller))
     return [lock for lock in others if _meets(lock, store.project.root, path, folder=folder)]
 
@@ -141,7 +147,7 @@ def acquire(
             events.append(store.event("lock", grant))
         # A dead holder may be resumed, and must then find that its lock has gone.
         alive = {lock.token for lock in standing}
-        orphans = [ending(store, e, caller) for e in select(store.index) if e.token not in alive]
+        orphans = [ending(store, e, caller) for e in running(store.index) if e.token not in alive]
         store.commit(*orphans, *events)
     return [Lock(tuple({**e.data, **_times(e)}.get(name) for name in _COLUMNS)) for e in events]
 
@@ -191,6 +197,12 @@ def how_to_ask(lock: Lock, caller: Caller) -> str:
     request = quote(f"May I have {lock.path}?")
     there = f"cd {quote(lock.home)} && " if lock.home else ""
     return f"ask with `{there}aurora bus send {request} --to {quote(lock.agent)} --kind request`"
+
+
+def _of_the_living(index: Index, found: list[Lock]) -> list[Lock]:
+    holders = (presence.of(index, session) for session in {lock.session for lock in found})
+    dead = {each.session for each in holders if each and each.has_died}
+    return [lock for lock in found if lock.session not in dead]
 
 
 def _meets(lock: Lock, root: str, scope: str, *, folder: bool = False) -> bool:

@@ -7,7 +7,8 @@ import sys
 import zlib
 from contextlib import suppress
 
-from akashic_aurora.coordination.identity import CLEARED, ENDED, Caller
+from akashic_aurora.coordination.identity import CLEARED, ENDED, WORKING, Caller
+from akashic_aurora.memory.episodes import actors
 from akashic_aurora.util import clock
 
 TYPE_CHECKING = False
@@ -55,13 +56,13 @@ class Presence:
 
 
 def select(index: Index, clause: str, *arguments: object) -> list[Presence]:
-    rows = index.rows(
-        f"""SELECT session, agent, state, max(time, coalesce(
-                       (SELECT max(time) FROM actors WHERE session = presence.session), 0)),
-                   pid, host FROM presence {clause}""",
-        *arguments,
-    )
-    return [Presence(*row) for row in rows]
+    """Each was last `seen` at its last statement, or at its last call if that is later."""
+    query = f"SELECT session, agent, state, time, pid, host FROM presence {clause}"
+    found = [Presence(*row) for row in index.rows(query, *arguments)]
+    acted = actors.last_active(index, [each.session for each in found]) if found else {}
+    for each in found:
+        each.seen = max(each.seen, acted.get(each.session, 0))
+    return found
 
 
 def of(index: Index, session: str) -> Presence | None:
@@ -78,6 +79,30 @@ def named(index: Index, agent: str) -> list[Presence]:
     """Whatever is live under a name: sessions, and a shell."""
     present = select(index, "WHERE agent = ? AND state != ?", agent, ENDED)
     return [each for each in present if each.is_live]
+
+
+def agents_by_session(index: Index) -> dict[str, str]:
+    return dict(index.rows("SELECT session, agent FROM presence"))
+
+
+def last_stated_here(index: Index, since: int, until: int) -> list[Presence]:
+    """This machine's sessions that have not ended, and last said how they were in that span."""
+    clause = "WHERE state != ? AND host NOT LIKE 'team %' AND time BETWEEN ? AND ?"
+    return select(index, clause, ENDED, since, until)
+
+
+def agents_active_here(index: Index, since: int, *, only_working: bool) -> set[str]:
+    """Those with a session on this machine that has acted, or said how it is, after `since`."""
+    rows = index.rows(
+        """SELECT agent, session, time > ? AND (state = ? OR NOT ?) FROM presence
+           WHERE host NOT LIKE 'team %' AND session NOT LIKE ?""",
+        since,
+        WORKING,
+        only_working,
+        f"{SHELL}%",
+    )
+    acted = actors.active_since(index, since)
+    return {agent for agent, session, has_stated in rows if has_stated or session in acted}
 
 
 def predecessor(index: Index, pid: int) -> Presence | None:

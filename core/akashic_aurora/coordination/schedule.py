@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 
+from akashic_aurora.coordination.identity import EVERYONE
 from akashic_aurora.store.index import Projection
 from akashic_aurora.util import clock
 from akashic_aurora.util.errors import AuroraError
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 RECURRING, REMINDER, APPOINTMENT, TODO = "recurring", "reminder", "appointment", "todo"
 PENDING, RUNNING = "pending", "running"
 COMPLETED, CANCELLED, FAILED = "completed", "cancelled", "failed"
-OPEN = f"status IN ('{PENDING}', '{RUNNING}')"
+_OPEN = f"status IN ('{PENDING}', '{RUNNING}')"
 _STATE = "status due runs ran failed kills result digest".split()
 
 
@@ -49,7 +50,7 @@ class Job:
         return self.status in (PENDING, RUNNING)
 
 
-def select(index: Index, clause: str = "", *arguments: object) -> list[Job]:
+def _select(index: Index, clause: str = "", *arguments: object) -> list[Job]:
     query = f"SELECT id, terms, state, due FROM jobs JOIN job_states USING (id) {clause}"
     rows = index.rows(query, *arguments)
     return [
@@ -59,13 +60,42 @@ def select(index: Index, clause: str = "", *arguments: object) -> list[Job]:
 
 
 def find(index: Index, job_id: str) -> Job:
-    if not (found := select(index, "WHERE id = ?", job_id.strip())):
+    if not (found := _select(index, "WHERE id = ?", job_id.strip())):
         raise AuroraError(f"there is no job {job_id!r}: `aurora schedule list` lists them")
     return found[0]
 
 
 def due(index: Index, now: int) -> list[Job]:
-    return select(index, "WHERE status = ? AND due <= ? ORDER BY due, id", PENDING, now)
+    return _select(index, "WHERE status = ? AND due <= ? ORDER BY due, id", PENDING, now)
+
+
+def running(index: Index) -> list[Job]:
+    return _select(index, "WHERE status = ?", RUNNING)
+
+
+def open_jobs(index: Index) -> list[Job]:
+    return _select(index, f"WHERE {_OPEN}")
+
+
+def is_open(index: Index, job_id: str) -> bool:
+    return bool(_select(index, f"WHERE id = ? AND {_OPEN}", job_id))
+
+
+def pending_for(index: Index, agent: str) -> list[Job]:
+    """Those for an agent or for everyone, the soonest first."""
+    clause = "WHERE status = ? AND json_extract(terms, '$.to') IN (?, ?) ORDER BY due IS NULL, due"
+    return _select(index, clause, PENDING, agent, EVERYONE)
+
+
+def listed(index: Index, limit: int, *, closed: bool) -> list[Job]:
+    """The open ones, the soonest first, and with `closed` the rest after them."""
+    order = f"ORDER BY NOT {_OPEN}, due IS NULL, due, time DESC"
+    return _select(index, f"WHERE {_OPEN} OR ? {order} LIMIT ?", closed, limit)
+
+
+def due_or_failed_within_a_day(index: Index, now: int, limit: int) -> list[Job]:
+    clause = f"WHERE {_OPEN} AND due < ? OR status = ? AND time > ? ORDER BY due LIMIT ?"
+    return _select(index, clause, now + clock.DAY, FAILED, now - clock.DAY, limit)
 
 
 def creation(store: Store, job: Job) -> list[Event]:

@@ -54,6 +54,10 @@ def select(index: Index, clause: str, *arguments: object) -> list[Task]:
     return [Task(*row) for row in index.rows(f"SELECT * FROM tasks {clause}", *arguments)]
 
 
+def get(index: Index, task_id: str) -> Task | None:
+    return next(iter(select(index, "WHERE id = ?", task_id)), None)
+
+
 def find(index: Index, given: str) -> Task:
     """A task by its id, or by a start of it that no other has."""
     given = given.strip()
@@ -67,11 +71,40 @@ def find(index: Index, given: str) -> Task:
     return found[0]
 
 
+def listed(
+    index: Index, status: Status | None = None, owner: str = "", *, closed: bool = False
+) -> list[Task]:
+    """The most urgent first. With no `status`, the unfinished, and with `closed` the rest too."""
+    if status:
+        return select(index, f"WHERE status = ? AND ? IN ('', owner) {ORDER}", status, owner)
+    clause = f"WHERE (? OR status NOT IN {CLOSED}) AND ? IN ('', owner) {ORDER}"
+    return select(index, clause, closed, owner)
+
+
+def claimed_by(index: Index, agent: str) -> list[Task]:
+    return select(index, f"WHERE status = 'claimed' AND owner = ? {ORDER}", agent)
+
+
+def first_in(index: Index, status: Status, limit: int) -> list[Task]:
+    """The most urgent in a state, or of those that are closed, the latest."""
+    order = "ORDER BY updated DESC" if status in CLOSED else ORDER
+    return select(index, f"WHERE status = ? {order} LIMIT ?", status, limit)
+
+
+def ids(index: Index) -> list[str]:
+    """Oldest first."""
+    return [each for (each,) in index.rows("SELECT id FROM tasks ORDER BY created, id")]
+
+
+def totals(index: Index) -> dict[Status, int]:
+    return dict(index.rows("SELECT status, count(*) FROM tasks GROUP BY status"))
+
+
 def ready(index: Index, limit: int) -> tuple[list[Task], int]:
     """The most urgent tasks that can be claimed now, and how many there are in all."""
     query = f"{_HELD} SELECT id FROM tasks WHERE {_READY} {ORDER}"
-    ids = index.rows(query, clock.now())
-    return [find(index, each) for (each,) in ids[:limit]], len(ids)
+    rows = index.rows(query, clock.now())
+    return [find(index, each) for (each,) in rows[:limit]], len(rows)
 
 
 def origin(index: Index, task_id: str) -> str:
@@ -84,14 +117,18 @@ def needs(index: Index, task_id: str) -> list[str]:
     return [needed for (needed,) in index.rows("SELECT needed FROM needs WHERE task = ?", task_id)]
 
 
+def children(index: Index, task_id: str) -> list[Task]:
+    return select(index, f"WHERE parent = ? {ORDER}", task_id)
+
+
 def open_children(index: Index, task_id: str) -> list[Task]:
     return select(index, f"WHERE parent = ? AND status NOT IN {CLOSED} {ORDER}", task_id)
 
 
 def obstacle(index: Index, task: Task) -> str:
     """What must happen before work on a task can start, or ""."""
-    if children := open_children(index, task.id):
-        return f"its subtask {children[0].id} is {children[0].status}"
+    if unfinished := open_children(index, task.id):
+        return f"its subtask {unfinished[0].id} is {unfinished[0].status}"
     holders = [task]
     for holder in holders:
         undone = "WHERE id IN (SELECT needed FROM needs WHERE task = ?) AND status != 'done'"

@@ -8,27 +8,21 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from akashic_aurora.coordination import snapshots as coordination_rows
 from akashic_aurora.drills.stage import require
 from akashic_aurora.drills.workload import WRITES, Call, Crew
+from akashic_aurora.memory.lessons import snapshots as lesson_rows
 from akashic_aurora.store import faults
 from akashic_aurora.store.store import Store
 from akashic_aurora.util.text import count
 
-# For each verb, the argument that names a write, and a row of that name for each time it applied.
+# For each verb, the argument that names a write, and that name for each time that one applied.
 _EFFECTS = {
-    "note": ("text", "SELECT json_extract(fields, '$.fix') FROM lessons"),
-    "recall-feedback": ("id", "SELECT lesson FROM marks WHERE what = 'useful'"),
-    "bus send": ("text", "SELECT text FROM deliveries JOIN messages ON messages.id = message"),
-    "task add": ("title", "SELECT title FROM tasks"),
-    "task done": ("id", "SELECT task FROM history WHERE action = 'done'"),
-}
-_GRANTS = """SELECT json_extract(data, '$.token'), json_extract(data, '$.agent') FROM rulings
-             WHERE kind = 'lock'"""
-_SHARED = {
-    "tasks": "SELECT * FROM tasks ORDER BY id",
-    "locks": "SELECT token, path, agent FROM locks ORDER BY token",
-    "counts": "SELECT id, useful FROM records WHERE useful ORDER BY id",
-    **{verb: f"{query} ORDER BY 1" for verb, (_, query) in _EFFECTS.items()},
+    "note": ("text", lesson_rows.fixes),
+    "recall-feedback": ("id", lesson_rows.useful_votes),
+    "bus send": ("text", coordination_rows.delivered_texts),
+    "task add": ("title", coordination_rows.task_titles),
+    "task done": ("id", coordination_rows.completions),
 }
 # How `faults.describe` words an exception that nobody foresaw.
 _CRASH = re.compile(r"\w+ at \w+\.py:\d+")
@@ -58,20 +52,26 @@ def audit(crew: Crew) -> str:
         with clone.opened() as store:
             _check_writes(store, calls)
             _check_grants(store, calls)
-            views.append({name: store.index.rows(query) for name, query in _SHARED.items()})
+            views.append(_shared(store))
             for line in [*faults.read(store.path), *(call.answer.text for call in calls)]:
                 require(not _CRASH.search(line), f"something crashed: {line}")
         clients[clone.root].must("verify")
-    for name in _SHARED:
+    for name in views[0]:
         require(all(view[name] == views[0][name] for view in views), f"stores differ in {name}")
     written = sum(call.answer.ok and call.verb in WRITES for call in calls)
     return f"{count(written, 'write')} kept once, {count(len(holds), 'lock')} held alone"
 
 
+def _shared(store: Store) -> dict[str, object]:
+    """What every store of a team must hold alike."""
+    effects = {verb: query(store.index) for verb, (_, query) in _EFFECTS.items()}
+    return coordination_rows.replicated(store.index) | lesson_rows.replicated(store.index) | effects
+
+
 def _check_writes(store: Store, calls: Sequence[Call]) -> None:
     """One that was not acknowledged may have applied, but not twice."""
     for verb, (argument, query) in _EFFECTS.items():
-        applied = Counter(name for (name,) in store.index.rows(query))
+        applied = Counter(query(store.index))
         for call in (each for each in calls if each.verb == verb):
             name = call.arguments[argument]
             require(applied[name] or not call.answer.ok, f"an acknowledged `{verb}` was lost")
@@ -80,9 +80,9 @@ def _check_writes(store: Store, calls: Sequence[Call]) -> None:
 
 def _check_grants(store: Store, calls: Sequence[Call]) -> None:
     claimers: dict[str, list[str]] = defaultdict(list)
-    for task, agent in store.index.rows("SELECT task, agent FROM history WHERE action = 'claim'"):
+    for task, agent in coordination_rows.claims(store.index):
         claimers[task].append(agent)
-    grants = set(store.index.rows(_GRANTS))
+    grants = coordination_rows.lock_grants(store.index)
     for call in (each for each in calls if each.answer.ok):
         given = call.answer.data
         if call.verb == "task next":

@@ -13,29 +13,17 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from akashic_aurora.coordination import snapshots as coordination_rows
 from akashic_aurora.drills.client import Client
 from akashic_aurora.drills.stage import FILE, HYBRID, REDIS, Clone, Stage, require
 from akashic_aurora.drills.workload import NAMES
+from akashic_aurora.memory.lessons import snapshots as lesson_rows
 from akashic_aurora.util.text import gist
 
 OPERATIONS = 150
 PATHS = ("a.py", "b/**", "b/one.py", "**/*.md", "c/read.md")
 TOOLS = ("make", "cargo", "npm", "gradle")
 MOVES = ("claim", "claim", "done", "submit", "release", "unblock", "drop", "reopen")
-# Without times, and without the label that says that a lesson came from a teammate.
-PROJECTIONS = {
-    "lessons": "SELECT id, active, json_remove(fields, '$.origin') FROM lessons ORDER BY id",
-    "records": "SELECT * FROM records ORDER BY id",
-    "totals": "SELECT * FROM totals WHERE name != 'characters' ORDER BY name",
-    "tasks": """SELECT id, title, status, priority, parent, owner, reason FROM tasks
-                ORDER BY created""",
-    "needs": "SELECT task, needed FROM needs JOIN tasks ON id = task ORDER BY created",
-    "history": "SELECT task, agent, action, text FROM history ORDER BY time",
-    "locks": "SELECT token, path, agent, reason FROM locks ORDER BY token",
-    "messages": """SELECT id, thread, kind, sender, recipient, task, text, attempts, state
-                   FROM messages ORDER BY time""",
-    "acks": "SELECT message, agent FROM acks JOIN messages ON id = message ORDER BY time, agent",
-}
 _ID = re.compile(r"\b(t|msg)-[0-9a-z]{8}\b")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:]+Z|another \d+[smh]")
 # Stands for a failure, the lessons that it draws, and its retry.
@@ -59,7 +47,7 @@ def differential(stage: Stage) -> str:
                 require(store[name] == rows, f"{backend} differs in {name}: {difference}")
     return (
         f"{len(expected.said)} operations ({expected.refusals} refused) had the same answers"
-        f" and left the same {len(PROJECTIONS)} tables in 5 stores"
+        f" and left the same {len(expected.stores[0])} tables in 5 stores"
     )
 
 
@@ -129,7 +117,8 @@ class _Run:
 
     def _projections(self, clone: Clone) -> dict[str, str]:
         with clone.opened() as store:
-            return {name: self._plain(store.index.rows(sql)) for name, sql in PROJECTIONS.items()}
+            tables = lesson_rows.timeless(store.index) | coordination_rows.timeless(store.index)
+        return {name: self._plain(rows) for name, rows in tables.items()}
 
     def _plain(self, value: object) -> str:
         def numbered(found: re.Match[str]) -> str:

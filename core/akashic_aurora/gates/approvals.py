@@ -15,7 +15,7 @@ from akashic_aurora.util import clock
 
 def is_approved(index: Index, words: Sequence[str]) -> bool:
     """The gate put a call with these words to the person, and yet that call is running."""
-    recent = audit.entries(index, "WHERE gate = 'tool' AND time > ?", clock.now() - PATIENCE)
+    recent = audit.on_calls_since(index, clock.now() - PATIENCE)
     return any(
         OPERATOR_RULE in entry["trail"]
         and (entry["permit"] or (entry["verdict"] == MODIFY and entry["asked"]))

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 OVERRIDE_LASTS = clock.HOUR
 
 
-def entries(index: Index, clause: str, *arguments: object) -> list[dict[str, Any]]:
+def _entries(index: Index, clause: str, *arguments: object) -> list[dict[str, Any]]:
     """Verdicts as they were recorded, each with its `id`, `time` and any `override`."""
     rows = index.rows(
         f"""SELECT id, time, data, (SELECT data FROM overrides WHERE verdict = judgements.id
@@ -32,6 +32,41 @@ def entries(index: Index, clause: str, *arguments: object) -> list[dict[str, Any
         json.loads(data) | {"id": id, "time": time, "override": override and json.loads(override)}
         for id, time, data, override in rows
     ]
+
+
+def get(index: Index, verdict_id: str) -> dict[str, Any] | None:
+    return next(iter(_entries(index, "WHERE id = ?", verdict_id)), None)
+
+
+def latest(index: Index, limit: int) -> list[dict[str, Any]]:
+    return _entries(index, "ORDER BY time DESC LIMIT ?", limit)
+
+
+def latest_on_calls(index: Index, session: str, limit: int) -> list[dict[str, Any]]:
+    """The tool gate's verdicts in a session, newest first."""
+    clause = "WHERE session = ? AND gate = 'tool' ORDER BY time DESC LIMIT ?"
+    return _entries(index, clause, session, limit)
+
+
+def on_calls_since(index: Index, time: int) -> list[dict[str, Any]]:
+    return _entries(index, "WHERE gate = 'tool' AND time > ?", time)
+
+
+def stops_since(index: Index, session: str, agent: str, time: int) -> list[dict[str, Any]]:
+    """In a session, or of an agent's output, which has no session but names its runner."""
+    clause = """WHERE session IN (?1, '') AND time >= ?2 AND verdict != 'accept' AND iif(
+                  gate = 'output', instr(json_extract(data, '$.source'), ?3) = 1, session != '')"""
+    return _entries(index, clause, session, time, f"{agent} on ")
+
+
+def stops_of_message(index: Index, message_id: str) -> list[dict[str, Any]]:
+    clause = "WHERE json_extract(data, '$.source') = ? AND verdict != 'accept'"
+    return _entries(index, clause, f"message {message_id}")
+
+
+def rejected_messages(index: Index) -> list[dict[str, Any]]:
+    clause = "WHERE gate = 'input' AND verdict = 'reject' AND data LIKE ?"
+    return _entries(index, clause, '%"source":"message %')
 
 
 def permission(index: Index, digest: str) -> str:

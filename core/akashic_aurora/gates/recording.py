@@ -55,8 +55,7 @@ def _digest(judgement: Judgement, subject: str) -> str:
 def watch(store: Store, session: str) -> None:
     """Page the person, once for each detector that a session's tool calls set off."""
     store.index.catch_up()
-    latest = "WHERE session = ? AND gate = 'tool' ORDER BY time DESC LIMIT ?"
-    recorded = audit.entries(store.index, latest, session, detectors.BURST)[::-1]
+    recorded = audit.latest_on_calls(store.index, session, detectors.BURST)[::-1]
     if recorded and (found := detectors.detect(recorded)):
         name, seen = found
         # The entries before this one would have raised the same page, or none.

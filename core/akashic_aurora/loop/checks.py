@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
+from akashic_aurora.coordination.queries import is_any_lock_running
 from akashic_aurora.loop.signals import Reply
 from akashic_aurora.shell.time_limit import TooComplexError, time_limit
 from akashic_aurora.store.settings import Settings
@@ -61,8 +62,7 @@ def _workspace_rules(store: Store, signal: Signal, visit: Visit) -> Reply:
 
 
 def _locks(store: Store, signal: Signal, _: Visit) -> Reply:
-    running = store.index.rows("SELECT 1 FROM locks WHERE expires > ? LIMIT 1", clock.now())
-    if not (running or _has_relatives(store)):
+    if not (is_any_lock_running(store.index, clock.now()) or _has_relatives(store)):
         return Reply()
     from akashic_aurora.loop import locks
 

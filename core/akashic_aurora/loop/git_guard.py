@@ -17,7 +17,7 @@ LISTED = 5
 def objections(store: Store, caller: Caller) -> list[str]:
     """A line for each lock that the staged changes run into, which is also put on record."""
     elsewhere = locks.held_elsewhere(store)
-    if not (elsewhere or locks.select(store.index)):
+    if not (elsewhere or locks.running(store.index)):
         return []
     staged = _staged("HEAD")
     # A merge brings in others' finished work, so only what differs from both sides is new.

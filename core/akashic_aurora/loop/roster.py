@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from akashic_aurora.coordination import bus, locks, mailbox, presence
+from akashic_aurora.coordination import bus, locks, mailbox, messages, presence, queries
 from akashic_aurora.gates.screening import screen_mail
 from akashic_aurora.loop.render import quote
 from akashic_aurora.sensorium.block import LISTED, some
@@ -25,21 +25,9 @@ class Roster:
     def __init__(self, store: Store, agent: str) -> None:
         index = store.index
         self.agent = agent
-        self.tasks: list[tuple[str, str, str]] = index.rows(
-            """SELECT id, status, title FROM tasks
-               WHERE status IN ('claimed', 'in-review') AND owner = ? ORDER BY priority, created""",
-            agent,
-        )
-        self.locks = locks.held(index, "AND agent = ?", agent)
-        self.handoffs = bus.select(
-            index,
-            f"""WHERE kind = 'handoff' AND time > ? AND recipient IN (?, ?)
-                AND NOT {bus.CLOSED_WORK} AND NOT EXISTS (SELECT 1 FROM acks WHERE message = id)
-                ORDER BY time DESC LIMIT 2""",
-            clock.now() - HANDOFF_KEEPS,
-            agent,
-            bus.ANYONE,
-        )
+        self.tasks = queries.own_tasks(index, agent)
+        self.locks = locks.held(index, agent)
+        self.handoffs = messages.open_handoffs(index, agent, clock.now() - HANDOFF_KEEPS, limit=2)
         screen_mail(store, self.handoffs)
         self.others = {each.agent: each.state for each in presence.live(index)[::-1]}
         self.others.pop(agent, None)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import contextmanager, suppress
 
+from akashic_aurora.coordination import queries
 from akashic_aurora.loop.signals import Reply
 from akashic_aurora.memory.episodes import actors
 from akashic_aurora.store.settings import Settings
@@ -81,7 +82,7 @@ class _Look:
             found += changes.retries(actor, TRIES)
         if not caller.subagent and (signal.at_rest or signal.prompt or signal.started):
             self._count_locks(caller.agent, now)
-            if self._gone or _is_time(store, caller.agent, now):
+            if self._gone or queries.is_anything_due(store.index, caller.agent, now):
                 from akashic_aurora.sensorium import changes
 
                 found += changes.lost_locks(store, caller.agent, self._gone, resumed=signal.started)
@@ -105,21 +106,10 @@ class _Look:
 
     def _count_locks(self, agent: str, now: int) -> None:
         """Anyone's next lock clears lapsed ones from the table, so the actor keeps its own list."""
-        query = """SELECT CAST(token AS TEXT), path, taken, expires FROM locks
-                   WHERE agent = ? AND subagent = '' AND expires > ?"""
-        rows = self._store.index.rows(query, agent, self.actor.began or now)
+        rows = queries.own_locks(self._store.index, agent, self.actor.began or now)
         known = self.actor.held | {token: (path, taken) for token, path, taken, _ in rows}
         self._held = {token: known[token] for token, *_, expires in rows if expires > now}
         self._gone = {token: lock for token, lock in known.items() if token not in self._held}
-
-
-def _is_time(store: Store, agent: str, now: int) -> bool:
-    """Whether a lease of the agent's is at or near its end, or any job is due."""
-    query = """SELECT 1 FROM locks WHERE agent = ?1 AND expires - ?2 BETWEEN 1 AND ttl / 10
-               UNION ALL SELECT 1 FROM tasks
-                         WHERE status = 'claimed' AND owner = ?1 AND expires - ?2 <= ttl / 10
-               UNION ALL SELECT 1 FROM job_states WHERE status = 'pending' AND due <= ?2"""
-    return bool(store.index.rows(f"{query} LIMIT 1", agent, now))
 
 
 def _framed(heading: str, items: list[str]) -> str:

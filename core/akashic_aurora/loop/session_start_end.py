@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from akashic_aurora.coordination import presence, seats
+from akashic_aurora.coordination import presence, queries, seats
 from akashic_aurora.coordination.identity import CLEARED, ENDED, IDLE, WORKING, Caller, derived_name
 from akashic_aurora.loop.signals import Reply
 from akashic_aurora.util import clock, files
@@ -28,7 +28,7 @@ def arrive(store: Store, caller: Caller, signal: Signal) -> tuple[Caller, Reply]
             except seats.SeatTakenError as refusal:
                 reply = Reply.to_both(f"Aurora: {refusal}.")
         store.commit(*events)
-    if signal.fresh_context and _has_handoff(store):
+    if signal.fresh_context and queries.has_open_handoff(store.index):
         from akashic_aurora.loop.roster import Roster
 
         reply += Reply(Roster(store, caller.agent).text(for_hook=True))
@@ -53,7 +53,7 @@ def leave(store: Store, caller: Caller, signal: Signal) -> None:
     if caller.subagent:
         who: payloads.Actor = {"session": caller.session, "subagent": caller.subagent}
         store.observe(store.event("returned", who))
-        if store.index.rows("SELECT 1 FROM calls WHERE subagent = ?", caller.subagent):
+        if queries.has_noted_calls(store.index, caller.subagent):
             store.observe(store.event("call", {**who, "call": "", "command": ""}))
     else:
         if not signal.cleared:
@@ -61,7 +61,7 @@ def leave(store: Store, caller: Caller, signal: Signal) -> None:
         store.observe(
             presence.statement(store, caller, CLEARED if signal.cleared else ENDED, signal.pid)
         )
-    if signal.cleared or not store.index.rows("SELECT 1 FROM locks WHERE agent = ?", caller.agent):
+    if signal.cleared or not queries.has_locks(store.index, caller.agent):
         return
     from akashic_aurora.coordination import locks
 
@@ -70,7 +70,7 @@ def leave(store: Store, caller: Caller, signal: Signal) -> None:
         is_last = not caller.subagent and not any(each.is_session for each in namesakes)
         own = [
             lock
-            for lock in locks.select(store.index, "AND agent = ?", caller.agent)
+            for lock in locks.running(store.index, caller.agent)
             if is_last or (lock.session == caller.session and lock.belongs_to(caller))
         ]
         store.commit(*(locks.ending(store, lock, caller) for lock in own))
@@ -84,9 +84,3 @@ def _own_name(store: Store, caller: Caller, signal: Signal) -> str:
     if heir and heir.session != caller.session and heir.is_live:
         return derived_name(f"{caller.session} {clock.now()}", signal.family)
     return caller.agent
-
-
-def _has_handoff(store: Store) -> bool:
-    query = """SELECT 1 FROM messages WHERE kind = 'handoff' AND recipient = ''
-               AND NOT EXISTS (SELECT 1 FROM acks WHERE message = id) LIMIT 1"""
-    return bool(store.index.rows(query))

@@ -13,7 +13,7 @@ from akashic_aurora.store.masking import mask
 from akashic_aurora.util.text import first_few
 from akashic_aurora.workspace import propagation
 from akashic_aurora.workspace.propagation import Dependents
-from akashic_aurora.workspace.tables import ACTOR
+from akashic_aurora.workspace.tables import watched_files
 from akashic_aurora.workspace.writing import writes_of
 
 TYPE_CHECKING = False
@@ -41,11 +41,10 @@ def follow(store: Store, signal: Signal, tree: Tree, paths: list[str]) -> Reply:
 
 
 def _after(store: Store, signal: Signal, tree: Tree, is_over: bool) -> Reply:
-    query, actor = f"SELECT path, digest FROM watched WHERE {ACTOR}", actor_of(signal).values()
-    if not store.index.rows(query, *actor):
+    if not watched_files(store.index, signal.session, signal.subagent):
         return _of_stale(store, signal, tree, [each.path for each in signal.actions])
     with store.deciding():
-        watched = dict(store.index.rows(query, *actor))
+        watched = watched_files(store.index, signal.session, signal.subagent)
         changed = [name for name in watched if propagation.digest(tree, name) != watched[name]]
         # A parallel call may not have written its file yet, so the rest stay until the turn ends.
         events = [_watch(store, signal, name, None) for name in (watched if is_over else changed)]

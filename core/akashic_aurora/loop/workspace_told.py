@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from akashic_aurora.workspace.tables import ACTOR
+from akashic_aurora.workspace.tables import topics_told
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,8 +17,7 @@ def actor_of(signal: Signal) -> payloads.Actor:
 
 
 def untold(store: Store, signal: Signal, topics: list[str]) -> list[str]:
-    query = f"SELECT topic FROM oriented WHERE {ACTOR}"
-    known = {topic for (topic,) in store.index.rows(query, signal.session, signal.subagent)}
+    known = topics_told(store.index, signal.session, signal.subagent)
     return [topic for topic in dict.fromkeys(topics) if topic not in known]
 
 

@@ -99,11 +99,9 @@ def affect_of(index: Index, agent: str, actor: Actor, tokens: int = 0) -> Affect
 
 
 def _verdicts(index: Index, agent: str, actor: Actor) -> list[dict[str, Any]]:
-    """What the gates stopped. An output has no session, but its source names the runner."""
-    stopped = """WHERE session IN (?1, '') AND time >= ?2 AND verdict != 'accept' AND iif(
-                   gate = 'output', instr(json_extract(data, '$.source'), ?3) = 1, session != '')"""
+    """What the gates stopped."""
     since = max(actor.began, actor.cycles[0].began)
-    found = audit.entries(index, stopped, actor.session, since, f"{agent} on ")
+    found = audit.stops_since(index, actor.session, agent, since)
     return [each for each in found if each.get("subagent", "") == actor.subagent]
 
 

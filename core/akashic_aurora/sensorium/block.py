@@ -7,8 +7,7 @@ from __future__ import annotations
 
 import time
 
-from akashic_aurora.coordination import presence, schedule
-from akashic_aurora.coordination.identity import EVERYONE
+from akashic_aurora.coordination import presence, queries, schedule
 from akashic_aurora.memory.episodes import actors
 from akashic_aurora.store.actions import EDIT
 from akashic_aurora.util import clock
@@ -58,22 +57,10 @@ class Sensorium:
         self.allowance = allowance
         self.actor = actor = actors.load(index, caller.session, caller.subagent)
         actor.expire(now)
-        self.tasks: list[tuple[str, str, str]] = index.rows(
-            """SELECT id, iif(status = 'claimed' AND expires <= ?, 'lapsed', status) AS state, title
-               FROM tasks WHERE status IN ('claimed', 'in-review') AND owner = ?
-               ORDER BY state, priority, created""",
-            now,
-            agent,
-        )
+        self.tasks = sorted(queries.own_tasks(index, agent, now), key=lambda task: task[1])
         self.locks = _locks(index, agent)
         self.unread = 0 if has_mail else _unread(index, agent)
-        self.jobs = schedule.select(
-            index,
-            "WHERE status = ? AND json_extract(terms, '$.to') IN (?, ?) ORDER BY due IS NULL, due",
-            schedule.PENDING,
-            agent,
-            EVERYONE,
-        )
+        self.jobs = schedule.pending_for(index, agent)
         helpers = [] if caller.subagent else actors.subagents(index, caller.session)
         self.subagents = [
             each for each in helpers if not each.returned and now - each.time < presence.SILENCE
@@ -165,15 +152,15 @@ def some(names: list[str]) -> str:
 
 
 def _locks(index: Index, agent: str) -> list[str]:
-    if not index.rows("SELECT 1 FROM locks WHERE agent = ? LIMIT 1", agent):
+    if not queries.has_locks(index, agent):
         return []
     from akashic_aurora.coordination import locks
 
-    return [lock.path for lock in locks.held(index, "AND agent = ?", agent)]
+    return [lock.path for lock in locks.held(index, agent)]
 
 
 def _unread(index: Index, agent: str) -> int:
-    if not index.rows("SELECT 1 FROM deliveries LIMIT 1"):
+    if not queries.has_any_mail(index):
         return 0
     from akashic_aurora.coordination import mailbox
 

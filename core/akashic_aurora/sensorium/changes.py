@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 
-from akashic_aurora.coordination import schedule
+from akashic_aurora.coordination import queries, schedule
 from akashic_aurora.coordination.identity import EVERYONE
 from akashic_aurora.sensorium.block import NAME_CHARS, cited, describe_call, describe_job
 from akashic_aurora.util import clock
@@ -42,14 +42,10 @@ def lost_locks(
     store: Store, agent: str, gone: Mapping[str, tuple[str, int]], *, resumed: bool
 ) -> Iterator[Change]:
     """By token. Not those that were broken, which mail tells of, nor those that it released."""
-    query = "SELECT path FROM locks WHERE agent = ? AND expires > ?"
-    standing = {path for (path,) in store.index.rows(query, agent, clock.now())}
-    explained = """SELECT 1 FROM rulings WHERE kind = 'unlock' AND time >= ?
-                   AND json_extract(data, '$.token') = ?
-                   AND (json_extract(data, '$.broken') OR json_extract(data, '$.agent') = ?)"""
+    standing = queries.locked_paths(store.index, agent, clock.now())
     for token, (path, taken) in gone.items():
-        if path not in standing and not store.index.rows(
-            explained, taken, int(token), None if resumed else agent
+        if path not in standing and not queries.was_broken_or_released(
+            store.index, int(token), taken, None if resumed else agent
         ):
             yield (
                 token,
@@ -59,9 +55,7 @@ def lost_locks(
 
 
 def lapsed_claims(store: Store, agent: str) -> Iterator[Change]:
-    query = """SELECT id, expires, title FROM tasks
-               WHERE status = 'claimed' AND owner = ? AND expires <= ?"""
-    for id, expires, title in store.index.rows(query, agent, clock.now()):
+    for id, expires, title in queries.lapsed_claims(store.index, agent, clock.now()):
         yield (
             f"claim {id} {expires}",
             f"Your claim on {cited(title)} has lapsed. To keep it: `aurora task claim {id}`",
@@ -70,11 +64,10 @@ def lapsed_claims(store: Store, agent: str) -> Iterator[Change]:
 
 def lapsing(store: Store, agent: str) -> Iterator[Change]:
     """Leases in their last tenth. Outside a team, the hook that would say so has renewed them."""
-    query = """SELECT 'lock on ' || path, expires FROM locks WHERE agent = ?1 AND {ending}
-               UNION ALL SELECT 'claim on ' || id, expires FROM tasks
-                         WHERE status = 'claimed' AND owner = ?1 AND {ending}"""
-    query, now = query.format(ending="expires - ?2 BETWEEN 1 AND ttl / 10"), clock.now()
-    for lease, expires in store.index.rows(query, agent, now) if store.is_in_team() else ():
+    now = clock.now()
+    for lease, expires in (
+        queries.lapsing_leases(store.index, agent, now) if store.is_in_team() else ()
+    ):
         yield (
             f"lapsing {lease} {expires}",
             f"Your {gist(lease, NAME_CHARS)} lapses in {clock.span(expires - now)},"

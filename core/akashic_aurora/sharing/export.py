@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from akashic_aurora.coordination import tasks
 from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.sharing import evidence, views
 from akashic_aurora.sharing.comparing import Copy, Standing, among
@@ -44,11 +45,10 @@ def export(
         pickup.run()
         writer = _Writer(pickup)
         index = shelf.store.index
-        tasks = [each for (each,) in index.rows("SELECT id FROM tasks ORDER BY created, id")]
         lessons = {each for each in chosen if catalog.get(index, each)}
         if shelf.origin == SHARED:
             lessons.update(_with_merges(shelf, (i for part, i in pickup.held if part == LESSONS)))
-            writer.items(pickup.tasks, tasks)
+            writer.items(pickup.tasks, tasks.ids(index))
         writer.items(pickup.lessons, sorted(lessons))
         marks = evidence.held(shelf.store, lessons) - pickup.marks
         for name, document in evidence.documents(marks):

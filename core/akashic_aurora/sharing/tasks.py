@@ -8,7 +8,9 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from akashic_aurora.coordination import tasks
+from akashic_aurora.coordination.history import PICK_UP, has_step, last_worked, task_steps
 from akashic_aurora.coordination.identity import Caller
+from akashic_aurora.coordination.queries import has_task
 from akashic_aurora.coordination.tasks import Status
 from akashic_aurora.coordination.transitions import entry
 from akashic_aurora.memory.curation.forget import ERASED
@@ -22,7 +24,6 @@ from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.util.text import one_line
 
 # The step that says where a change came from. It stays out of the files.
-PICK_UP = "pick up"
 BEGINNINGS = ("add", "import")
 
 Id = Annotated[str, Field(pattern=r"^\w[\w.:/-]{0,79}$")]
@@ -74,7 +75,7 @@ class Tasks(Kind):
         self._steps: set[str] = set()
 
     def exists(self, item_id: str) -> bool:
-        return bool(self.index.rows("SELECT 1 FROM tasks WHERE id = ?", item_id))
+        return has_task(self.index, item_id)
 
     def parse(self, fields: dict[str, Any], stem: str) -> Sheet:
         task = validated(Written, self.public(fields | {"id": fields.get("id") or stem}))
@@ -87,10 +88,9 @@ class Tasks(Kind):
         return Sheet(self._values(task), self.stamps(fields), id=task.id, rest=rest)
 
     def here(self, item_id: str, sheet: Sheet | None) -> Copy | None:
-        for task in tasks.select(self.index, "WHERE id = ?", item_id):
+        if task := tasks.get(self.index, item_id):
             fields = self.public(vars(task)) | {"needs": tasks.needs(self.index, item_id)}
-            query = "SELECT coalesce(max(time), 0) FROM history WHERE task = ? AND action != ?"
-            [(worked,)] = self.index.rows(query, item_id, PICK_UP)
+            worked = last_worked(self.index, item_id)
             return Copy(self._values(validated(Written, fields)), worked=worked)
         return None
 
@@ -122,12 +122,9 @@ class Tasks(Kind):
         written = sheet.rest["history"] if sheet else []
         places = {step.id: place for place, step in enumerate(sheet.rest["steps"] if sheet else ())}
         history = [*written]
-        for event, time, agent, action, text in self.index.rows(
-            """SELECT event, time, agent, action, text FROM history
-               WHERE task = ? AND action != ? ORDER BY time, event""",
-            item_id,
-            PICK_UP,
-        ):
+        for event, time, agent, action, text in task_steps(self.index, item_id):
+            if action == PICK_UP:
+                continue
             step = {"time": spelt(time), "agent": agent, "action": action, "text": text}
             step = {name: value for name, value in self.public(step).items() if value}
             if event not in places:
@@ -190,8 +187,7 @@ class Tasks(Kind):
 
     def _is_first(self, step_id: str) -> bool:
         """A file that was copied to start another task repeats the steps of the first."""
-        query = "SELECT 1 FROM history WHERE event = ?"
-        is_first = step_id not in self._steps and not self.index.rows(query, step_id)
+        is_first = step_id not in self._steps and not has_step(self.index, step_id)
         self._steps.add(step_id)
         return is_first
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from akashic_aurora.coordination import tasks
 from akashic_aurora.gates.screening import screen_lessons
-from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons import catalog, listings
 from akashic_aurora.memory.recall.matches import Match
 from akashic_aurora.space.branches import Branch
 from akashic_aurora.space.limits import Limits, RefusalError
@@ -53,20 +53,34 @@ def branch(store: Store, chosen: dict[str, Any], limits: Limits) -> Branch:
 
 
 def _lessons(store: Store) -> Branch:
-    def select(clause: str = "", *arguments: str) -> dict[str, Any]:
-        entries = catalog.select(store.index, f"WHERE active {clause} ORDER BY id", *arguments)
+    def shown(entries: list[catalog.Entry]) -> dict[str, Any]:
         passed = (e.lesson for e in screen_lessons(store, [Match(e.lesson) for e in entries]))
         return {e.id: {name: getattr(e, name) for name in _LESSON_FIELDS} for e in passed}
 
-    return Branch(select, lambda name: select("AND id = ?", name)[name], select)
+    def every() -> dict[str, Any]:
+        return shown(listings.active(store.index))
+
+    def one(name: str) -> Any:
+        entry = catalog.get(store.index, name)
+        return shown([entry] if entry and entry.active else [])[name]
+
+    return Branch(every, one, every)
 
 
 def _tasks(store: Store) -> Branch:
-    def select(clause: str = "", *arguments: str) -> dict[str, Any]:
-        found = tasks.select(store.index, f"{clause} ORDER BY id", *arguments)
-        return {e.id: {name: getattr(e, name) for name in _TASK_FIELDS} for e in found}
+    def shown(task: tasks.Task) -> dict[str, Any]:
+        return {name: getattr(task, name) for name in _TASK_FIELDS}
 
-    return Branch(select, lambda name: select("WHERE id = ?", name)[name], select)
+    def every() -> dict[str, Any]:
+        found = tasks.listed(store.index, closed=True)
+        return {task.id: shown(task) for task in sorted(found, key=lambda task: task.id)}
+
+    def one(name: str) -> Any:
+        if not (task := tasks.get(store.index, name)):
+            raise KeyError(name)
+        return shown(task)
+
+    return Branch(every, one, every)
 
 
 class _Folder:

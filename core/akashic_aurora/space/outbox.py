@@ -13,7 +13,7 @@ from akashic_aurora.store.store import Store
 def event(store: Store, agent: str, item: dict[str, Any]) -> Event:
     if "message" in item:
         return store.event("ack", {"message": item["message"], "agent": agent}, id=item["id"])
-    answers = next(iter(bus.select(store.index, "WHERE id = ?", item["reply_to"])), None)
+    answers = bus.get(store.index, item["reply_to"])
     return bus.letter(
         store, agent, item["to"], item["text"], kind=item["kind"], answers=answers, id=item["id"]
     )

@@ -153,10 +153,9 @@ class Transaction(View):
     def _own_mail(self, message_id: object) -> str:
         if self._caller.session.startswith(RUNNER):
             raise RefusalError("a runner answers its own mail: leave that out of the script")
-        clause = "WHERE id = ? AND recipient IN (?, ?)"
         id = message_id if isinstance(message_id, str) else ""
-        found = bus.select(self.store.index, clause, id, self.agent, identity.EVERYONE)
-        if not found or found[0].review:
+        found = bus.get(self.store.index, id)
+        if not found or found.recipient not in (self.agent, identity.EVERYONE) or found.review:
             raise RefusalError(f"{id!r} is no mail that a script of {self.agent}'s can answer")
         if self._caller.session:
             seats.checked(self.store.index, self._caller)

@@ -111,6 +111,10 @@ class Index:
     def rows(self, sql: str, *arguments: object) -> list[Any]:
         return self._healing(lambda: self._connection().execute(sql, arguments).fetchall())
 
+    def is_sound(self) -> bool:
+        """Whether the file passes SQLite's own integrity check."""
+        return self.rows("PRAGMA quick_check(1)") == [("ok",)]
+
     def discard(self) -> None:
         """Empty the index, leaving none of its text in the file."""
         self.close()

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from akashic_aurora.store import kinds
+    from akashic_aurora.store.index import Index
     from akashic_aurora.store.store import Store
 
 Value = bool | float | str
@@ -160,6 +161,11 @@ class Settings:
         except (OSError, ValueError) as error:
             self.problems.append(f"{PROJECT_FILE} was ignored: {error}")
             return {}
+
+
+def stored_rows(index: Index) -> list[tuple[str, str, int, str]]:
+    """What folding the same ledger again must give."""
+    return index.rows("SELECT * FROM settings ORDER BY name")
 
 
 def _fold(db: sqlite3.Connection, events: list[kinds.Setting]) -> None:

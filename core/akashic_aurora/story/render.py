@@ -96,8 +96,8 @@ class Voice:
         if not (self._screened and beat.kind in MAIL and beat.quote):
             return beat.sentence(self.words(beat.quote))
         # The whole message is judged, and under the same name as when it was delivered.
-        found = bus.select(self._store.index, "WHERE id = ?", beat.about)
-        text = found[0].text if found else beat.quote
+        found = bus.get(self._store.index, beat.about)
+        text = found.text if found else beat.quote
         screened = screen_input(self._store, text, f"message {beat.about}")
         return beat.sentence(screened.applied_to(beat.quote))
 
@@ -177,10 +177,9 @@ class Teller:
         left = [f"`{beat.lead}` was left failing" for beat in chapter.left_failing if beat in beats]
         taken_up = (b.task for b in beats if b.kind in WORK or b.lead.startswith("Claimed"))
         for id in dict.fromkeys(filter(None, taken_up)):
-            held = tasks.select(
-                self._store.index, f"WHERE id = ? AND status NOT IN {tasks.CLOSED}", id
-            )
-            left += [f"{task.id} is still {task.status}" for task in held]
+            task = tasks.get(self._store.index, id)
+            if task and task.status not in tasks.CLOSED:
+                left.append(f"{task.id} is still {task.status}")
         return [*dict.fromkeys(left)]
 
 

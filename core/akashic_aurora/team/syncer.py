@@ -71,9 +71,8 @@ def _keep_up(link: Link, *, is_first: bool) -> None:
         faults.record(store.path, f"the team's server is not safe: set {', '.join(wrong)}")
     store.index.catch_up()
     # Teammates cannot see a session's process or its calls, so they are told that it is alive.
-    quiet = "WHERE state != ? AND host NOT LIKE 'team %' AND time BETWEEN ? AND ?"
     since, until = clock.now() - clock.DAY, clock.now() - HEARTBEAT
-    for each in presence.select(store.index, quiet, ENDED, since, until):
+    for each in presence.last_stated_here(store.index, since, until):
         if each.has_died or (each.is_live and (each.pid or each.seen > until)):
             store.observe(presence.restated(store, each, ENDED if each.has_died else each.state))
     if store.ledger.unpacked():  # compressing here would hold replication up for a second

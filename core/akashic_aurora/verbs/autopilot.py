@@ -151,8 +151,7 @@ def status(context: Context) -> Status:
     """Show what the autopilot supervises, what is due within a day, and this hour's spending."""
     store, now = context.store, clock.now()
     report = control.report(store)
-    soon = f"WHERE {schedule.OPEN} AND due < ?1 OR status = ?2 AND time > ?3 ORDER BY due LIMIT 20"
-    jobs = schedule.select(store.index, soon, now + clock.DAY, schedule.FAILED, now - clock.DAY)
+    jobs = schedule.due_or_failed_within_a_day(store.index, now, limit=20)
     return Status(
         report is not None,
         report.pid if report else None,

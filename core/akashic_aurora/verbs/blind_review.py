@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Annotated
 
-from akashic_aurora.coordination import bus, identity, presence
+from akashic_aurora.coordination import bus, identity, messages, presence
 from akashic_aurora.coordination.identity import BIFROST, EVERYONE
 from akashic_aurora.loop.render import quote
 from akashic_aurora.store.store import Store
@@ -79,15 +79,14 @@ def ask(
 def show(context: Context, id: Annotated[str, "The review. Default: the latest."] = "") -> Review:
     """Show who has answered a blind review, and both answers once both are in."""
     if not id.strip():
-        latest = "WHERE id GLOB ? ORDER BY time DESC LIMIT 1"
-        if not (found := bus.select(context.store.index, latest, f"{bus.BLIND}-*.[12]")):
+        if not (found := messages.latest_blind_question(context.store.index)):
             raise AuroraError("there is no blind review: start one with `aurora blind-review ask`")
-        id = found[0].id
+        id = found.id
     return _review(context.store, id.strip().partition(".")[0])
 
 
 def _review(store: Store, review: str) -> Review:
-    asked = bus.select(store.index, "WHERE id IN (?1 || '.1', ?1 || '.2') ORDER BY id", review)
+    asked = messages.blind_questions(store.index, review)
     if not asked:
         raise AuroraError(f"there is no blind review {review!r}: give no id to see the latest")
     replies = [bus.sealed_answer(store.index, each) for each in asked]

@@ -9,7 +9,7 @@ from akashic_aurora.fleet.chat import Chat
 from akashic_aurora.memory.curation import merge, topics
 from akashic_aurora.memory.curation.coverage import Coverage
 from akashic_aurora.memory.curation.topics import Profile
-from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons import catalog, listings
 from akashic_aurora.memory.lessons.lesson import DECISION, NOTES
 from akashic_aurora.util.errors import AuroraError, UsageError
 from akashic_aurora.util.text import count, gist, shorten
@@ -118,7 +118,7 @@ def _chosen(context: Context, ids: list[str] | None) -> list[catalog.Entry]:
     if ids:
         named = {entry.lesson.id: entry for entry in (find(context.store, each) for each in ids)}
         return [e for e in named.values() if e.active and e.lesson.kind != DECISION]
-    entries = catalog.select(context.store.index, "WHERE active AND kind != ?", DECISION)
+    entries = listings.active_without_decisions(context.store.index)
     return [e for e in entries if not (e.lesson.source.startswith(NOTES) or e.lesson.held)]
 
 

@@ -7,7 +7,6 @@ from typing import Annotated, Self
 
 from akashic_aurora.memory.effect import holdout, report
 from akashic_aurora.memory.effect.estimation import Contrast
-from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.store.index import Index
 from akashic_aurora.util.text import count, gist
 from akashic_aurora.verbs.base import arguments
@@ -197,8 +196,7 @@ def _prevention(found: report.Findings) -> Prevention:
 
 def _lessons(index: Index, limit: int) -> list[LessonEffect]:
     listed = []
-    strongest = "WHERE active AND id IN (SELECT id FROM effects) ORDER BY abs(effect) DESC LIMIT ?"
-    for entry in catalog.select(index, strongest, limit):
+    for entry in report.strongest(index, limit):
         lesson, record = entry.lesson, entry.lesson.record
         contrast = report.evidence(index, lesson.id).ended_well
         low, high = contrast.interval()

@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons import listings
 from akashic_aurora.store.masking import mask_fields
 from akashic_aurora.verbs.base.context import Context, Result
 from akashic_aurora.verbs.base.readers import is_person
@@ -22,7 +22,7 @@ class Exported(Result):
 
 def export(context: Context) -> Exported:
     """Print the active lessons and notes as JSON Lines that `import` reads."""
-    entries = catalog.select(context.store.index, "WHERE active ORDER BY id")
+    entries = listings.active(context.store.index)
     if not is_person(context) and (held := sum(bool(e.lesson.held) for e in entries)):
         context.warn(f"held for a person, and left out: {held}. See `aurora triage`")
         entries = [entry for entry in entries if not entry.lesson.held]

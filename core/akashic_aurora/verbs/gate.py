@@ -132,9 +132,7 @@ class Log(Result):
 
 def log(context: Context, *, limit: Annotated[int, "The most verdicts to list."] = 20) -> Log:
     """List what the gates have found, the latest first, each with its rules."""
-    latest = audit.entries(
-        context.store.index, "ORDER BY time DESC LIMIT ?", arguments.limit(limit)
-    )
+    latest = audit.latest(context.store.index, arguments.limit(limit))
     return Log([*map(Entry.of, latest)])
 
 
@@ -165,10 +163,9 @@ def override(
     store = context.store
     if always and undo:
         raise UsageError("give --always or --undo, not both")
-    found = audit.entries(store.index, "WHERE id = ? AND verdict != ?", id.strip(), ACCEPT)
-    if not found:
+    entry = audit.get(store.index, id.strip())
+    if not entry or entry["verdict"] == ACCEPT:
         raise AuroraError(f"no gate stopped anything as {id!r}: `aurora gate log` lists the ids")
-    [entry] = found
     if undo and not audit.permission(store.index, entry["digest"]):
         raise AuroraError(f"no override of {entry['id']} is in force: see `aurora gate log`")
     lasting = "undone" if undo else "always" if always or entry["gate"] != "tool" else "once"

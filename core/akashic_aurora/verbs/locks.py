@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from akashic_aurora.coordination import scopes
+from akashic_aurora.coordination.history import broken_locks
 from akashic_aurora.coordination.locks import held
 from akashic_aurora.util import clock
 from akashic_aurora.util.text import table
@@ -48,5 +49,5 @@ def locks(
     """List who holds which files, and the locks that were broken in the last day."""
     index, scope = context.store.index, path_scope(context, path)[0] if path else scopes.BELOW
     found = [LockView.of(each) for each in held(index) if scopes.overlap(each.scope, scope)]
-    broken = index.rows("SELECT * FROM breaks WHERE time > ?", clock.now() - clock.DAY)
+    broken = broken_locks(index, clock.now() - clock.DAY)
     return Locks(found, [Break(clock.iso(time), *rest) for time, *rest in broken])

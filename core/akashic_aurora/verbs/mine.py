@@ -9,7 +9,7 @@ from typing import Annotated
 from akashic_aurora.harnesses import archive, git
 from akashic_aurora.harnesses.mining import mine_file
 from akashic_aurora.memory.learning.bookmarks import bookmarks
-from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons import catalog, listings
 from akashic_aurora.store.store import Store
 from akashic_aurora.util.text import count, gist
 from akashic_aurora.verbs.base.context import Context, Result
@@ -96,12 +96,6 @@ def mine(
 
 
 def _most_repeated(store: Store) -> list[Repeat]:
-    entries = catalog.select(
-        store.index,
-        f"""JOIN (SELECT lesson AS id, count(DISTINCT session) AS times, max(remedy != '') AS told
-                 FROM sightings GROUP BY 1) USING (id)
-           WHERE active AND NOT {catalog.HELD} ORDER BY times DESC, told DESC, time DESC LIMIT ?""",
-        TOP,
-    )
+    entries = listings.most_repeated(store.index, TOP)
     lessons = (entry.lesson for entry in entries)
     return [Repeat(each.id, each.record.sightings, each.headline, each.fix) for each in lessons]

@@ -42,9 +42,7 @@ def remind(
     is_for_person = page or (not to and caller.agent == callers.person())
     job.to, job.by_agent = "" if is_for_person else recipient_of(to) or caller.agent, True
     with store.deciding():
-        set_by = [
-            e.author for e in schedule.select(store.index, f"WHERE {schedule.OPEN}") if e.by_agent
-        ]
+        set_by = [job.author for job in schedule.open_jobs(store.index) if job.by_agent]
         if set_by.count(caller.agent) >= MAX_EACH or len(set_by) >= MAX_IN_ALL:
             raise AuroraError(
                 f"too many reminders are open ({MAX_EACH} for each agent, {MAX_IN_ALL} in all):"

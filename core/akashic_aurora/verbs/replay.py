@@ -12,6 +12,7 @@ from typing import Annotated, Self
 from akashic_aurora.harnesses import archive, git
 from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.loop.replay import POLICIES, Replay, Trace
+from akashic_aurora.memory.effect import holdout
 from akashic_aurora.memory.effect.estimation import Rate
 from akashic_aurora.memory.effect.replay_rewording import PERTURBATIONS
 from akashic_aurora.store.events import Event
@@ -129,8 +130,7 @@ def replay(
         sessions = [*dict.fromkeys(event.data["session"] for event in events)]
     else:
         events = context.store.events()
-        rows = context.store.index.rows("SELECT session FROM sessions ORDER BY number")
-        sessions = [session for (session,) in rows]
+        sessions = holdout.sessions(context.store.index)
     scored = set(sessions[-last:])
     with _scratch() as scratch, context.progress("Replaying", len(scored)) as advance:
         run = Replay(scratch, context.settings, scored)

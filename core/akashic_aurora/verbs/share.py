@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Annotated
 
-from akashic_aurora.coordination import tasks
+from akashic_aurora.coordination.queries import has_task
 from akashic_aurora.harnesses import git
-from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons import listings
 from akashic_aurora.sharing import export, shelves
 from akashic_aurora.sharing.pickup import Side
 from akashic_aurora.store.store import Store
@@ -52,7 +52,7 @@ def share(
     store = context.store
     shelf = shelves.of_project(store)
     if stop:
-        if task := next((each for each in ids or () if _is_task(store, each)), None):
+        if task := next((each for each in ids or () if has_task(store.index, each)), None):
             raise AuroraError(f"{task} is a task, and all are shared: see `aurora task drop`")
         report = export.remove(shelf, lesson_ids(store, ids or []), context.warn)
     else:
@@ -64,13 +64,9 @@ def share(
 
 
 def _own(store: Store) -> set[str]:
-    entries = catalog.select(store.index, "WHERE active")
+    entries = listings.active(store.index)
     return {entry.lesson.id for entry in entries if not (entry.lesson.origin or entry.lesson.held)}
 
 
 def _chosen(store: Store, given: str) -> str:
-    return given if _is_task(store, given) else released_lesson(store, given).id
-
-
-def _is_task(store: Store, given: str) -> bool:
-    return bool(tasks.select(store.index, "WHERE id = ?", given))
+    return given if has_task(store.index, given) else released_lesson(store, given).id

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from akashic_aurora.gates.screening import screen_lessons
-from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons import listings
 from akashic_aurora.memory.recall.matches import Match
 from akashic_aurora.store.masking import mask_fields
 from akashic_aurora.util import clock, files
@@ -96,12 +96,8 @@ def _would_destroy(file: Path) -> bool:
 def _every_lesson(context: Context) -> Iterator[dict[str, Any]]:
     """The active ones, oldest first, without their empty fields."""
     store, screened = context.store, not is_person(context)
-    [(last,)] = store.index.rows("SELECT coalesce(max(number), 0) FROM lessons")
-    batch = "WHERE number > ? AND number <= ? AND active ORDER BY number"
-    for start in range(0, last, BATCH):
-        matches = [
-            Match(e.lesson) for e in catalog.select(store.index, batch, start, start + BATCH)
-        ]
+    for batch in listings.active_in_batches(store.index, BATCH):
+        matches = [Match(entry.lesson) for entry in batch]
         for match in screen_lessons(store, matches) if screened else matches:
             fields = vars(LessonView.of(match))
             yield {name: value for name, value in fields.items() if value or name == "effect"}

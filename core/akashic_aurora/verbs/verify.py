@@ -6,24 +6,18 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 
+from akashic_aurora.coordination import snapshots as coordination_rows
+from akashic_aurora.memory.effect.report import all_tallies
+from akashic_aurora.memory.lessons import snapshots as lesson_rows
 from akashic_aurora.store.events import decode
 from akashic_aurora.store.index import Index
+from akashic_aurora.store.settings import stored_rows
 from akashic_aurora.store.store import Store
 from akashic_aurora.story.index import contents, opened
 from akashic_aurora.util.text import count
 from akashic_aurora.verbs.base.context import Context, Result
 
 # Not the times that leases end by: a clock that was ahead is put right as each index finds it.
-_COMPARED = (
-    "SELECT id, event, active, fields FROM lessons ORDER BY id",
-    "SELECT * FROM records ORDER BY id",
-    "SELECT * FROM totals ORDER BY name",
-    "SELECT * FROM tallies WHERE sessions ORDER BY 1, 2, 3, 4",
-    "SELECT id, title, body, status, priority, parent, owner, ttl, reviewer FROM tasks ORDER BY id",
-    "SELECT token, path, scope, agent, subagent, session, ttl FROM locks ORDER BY token",
-    "SELECT agent, session, generation, read, told FROM seats ORDER BY agent",
-    "SELECT * FROM settings ORDER BY name",
-)
 
 
 @dataclass
@@ -69,7 +63,7 @@ def verify(context: Context) -> Verified:
 
 
 def _agree(kept: Index, fresh: Index, read: Callable[[Index], list[object]]) -> bool:
-    if kept.rows("PRAGMA quick_check(1)") != [("ok",)]:
+    if not kept.is_sound():
         kept.discard()
     # Hooks may append between the two readings, so one difference proves nothing.
     return any(read(fresh) == read(kept) for _ in range(5))
@@ -77,4 +71,9 @@ def _agree(kept: Index, fresh: Index, read: Callable[[Index], list[object]]) -> 
 
 def _summary(index: Index) -> list[object]:
     index.catch_up()
-    return [index.rows(query) for query in _COMPARED]
+    return [
+        lesson_rows.exact(index),
+        all_tallies(index),
+        coordination_rows.exact(index),
+        stored_rows(index),
+    ]

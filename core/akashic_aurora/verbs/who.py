@@ -39,7 +39,7 @@ class Who(Result):
 def who(context: Context, *, agent: Agent = "") -> Who:
     """List the agents that are here, with their tasks, locks and unread mail."""
     index = context.store.index
-    held, claimed = locks.held(index), tasks.select(index, "WHERE status = 'claimed'")
+    held, claimed = locks.held(index), tasks.listed(index, "claimed")
     agents: dict[str, Present] = {}
     for each in presence.live(index):
         name = each.agent

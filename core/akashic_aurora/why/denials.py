@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from akashic_aurora.coordination import bus, locks
+from akashic_aurora.coordination import bus, locks, messages
 from akashic_aurora.gates import audit
 from akashic_aurora.gates.judgement import ACCEPT, INPUT, MODIFY, REJECT, TOOL
 from akashic_aurora.memory.lessons import catalog
@@ -70,24 +70,17 @@ def of_message(account: Account, place: Place) -> None:
         f" {data['kind']} message ({event.id}){about}:",
         data["text"],
     )
-    for message in bus.select(index, "WHERE id = ?", event.id):
+    if message := bus.get(index, event.id):
         state = f", and is {message.state}" * bool(message.state)
         account.say(f"It was put out {count(message.attempts, 'time')}{state}.")
-    given = index.rows(
-        """SELECT agent FROM deliveries JOIN seats ON recipient IN (agent, 'all')
-           WHERE message = ?1 AND number <= read AND (recipient = agent OR number > floor)
-           UNION
-           SELECT agent FROM deliveries JOIN handed ON delivery = number WHERE message = ?1""",
-        event.id,
-    )
-    readers = listed(agent for (agent,) in given if agent != data["agent"] or agent == data["to"])
-    acks = listed(a for (a,) in index.rows("SELECT agent FROM acks WHERE message = ?", event.id))
+    given = messages.handed_to(index, event.id)
+    readers = listed(agent for agent in given if agent != data["agent"] or agent == data["to"])
+    acks = listed(bus.acknowledgers(index, event.id))
     account.say(
         f"It was handed to {readers}." if readers else "Nobody is on record as having read it.",
         f"It was answered or acknowledged by {acks}." * bool(acks),
     )
-    clause = "WHERE json_extract(data, '$.source') = ? AND verdict != ?"
-    for entry in audit.entries(index, clause, f"message {event.id}", ACCEPT):
+    for entry in audit.stops_of_message(index, event.id):
         account.say(f"The input gate's verdict {entry['id']}: {_consequence(entry)}.")
         _tell_override(account, entry["id"], entry)
 
@@ -102,7 +95,7 @@ def _tell_lock(account: Account, denial: Data) -> None:
         f"`aurora locks` in {denial['home']} shows whether it is still held."
         if "home" in denial
         else "That lock is still held: ask its holder, or a person can break it."
-        if locks.held(account.index, "AND token = ?", denial["token"])
+        if locks.is_held(account.index, denial["token"])
         else "That lock is no longer held.",
     )
 
@@ -124,8 +117,8 @@ def _consequence(judgement: Data) -> str:
 def _tell_text(account: Account, source: str) -> None:
     """A verdict keeps only a digest, so the text is fetched from where it lives."""
     kind, _, id = source.partition(" ")
-    if kind == "message" and (found := bus.select(account.index, "WHERE id = ?", id)):
-        account.say(f"The text, from {found[0].sender}:", found[0].text)
+    if kind == "message" and (found := bus.get(account.index, id)):
+        account.say(f"The text, from {found.sender}:", found.text)
     elif kind == "lesson" and (entry := catalog.get(account.index, id)):
         account.say("The lesson, as it now reads:", entry.lesson.text.strip())
         account.say(f"To trust it, run `aurora accept {id}`.")
@@ -139,9 +132,8 @@ def _tell_text(account: Account, source: str) -> None:
 def _tell_override(account: Account, id: str, judgement: Data) -> None:
     if judgement["verdict"] == ACCEPT:
         return
-    for entry in audit.entries(account.index, "WHERE id = ?", id):
-        if override := entry["override"]:
-            reason = f": {gist(override['reason'], QUOTED)}" if override["reason"] else "."
-            account.say(f"{override['agent']} overrode it ({override['lasting']}){reason}")
+    if (entry := audit.get(account.index, id)) and (override := entry["override"]):
+        reason = f": {gist(override['reason'], QUOTED)}" if override["reason"] else "."
+        account.say(f"{override['agent']} overrode it ({override['lasting']}){reason}")
     if not audit.permission(account.index, judgement["digest"]):
         account.say(f"A person can let it through with `aurora gate override {id}`.")

@@ -121,7 +121,7 @@ def _reading(index: Index, event: Event) -> tuple[str, str, str, list[str]]:
         case "message":
             return "mail", f"to {data['to'] or 'whoever is next'}: {data['text']}", "", []
         case "task":
-            title = "".join(each.title for each in tasks.select(index, "WHERE id = ?", data["id"]))
+            title = task.title if (task := tasks.get(index, data["id"])) else ""
             return "task", f"{data['action']} {data['id']}: {title}", data["text"], []
         case "lock" | "unlock":
             return event.kind, data["path"], data["reason"], []

@@ -6,7 +6,10 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from akashic_aurora.coordination import presence
 from akashic_aurora.coordination.identity import derived_name
+from akashic_aurora.coordination.queries import has_task
+from akashic_aurora.memory.effect import holdout
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.index import Index
 from akashic_aurora.store.scan import FOREVER, literal, pair
@@ -74,7 +77,7 @@ def of_lesson(lesson: str) -> Filter:
 
 def of_task(index: Index, task: str) -> Filter:
     """By its id, or by the start of one of ours."""
-    is_whole = not task.startswith("t-") or bool(index.rows("SELECT 1 FROM tasks WHERE id=?", task))
+    is_whole = not task.startswith("t-") or has_task(index, task)
 
     def matches(event: Event) -> bool:
         return _names(event.data.get("id" if event.kind == "task" else "task"), task, is_whole)
@@ -127,9 +130,8 @@ def _names(value: object, given: str, is_whole: bool) -> bool:
 
 def _sessions(index: Index) -> dict[str, str]:
     """Each session with its agent."""
-    silent = index.rows("SELECT session FROM sessions")
-    named = index.rows("SELECT session, agent FROM presence")
-    return {session: derived_name(str(session)) for (session,) in silent} | dict(named)
+    derived = {session: derived_name(str(session)) for session in holdout.sessions(index)}
+    return derived | presence.agents_by_session(index)
 
 
 def _strings(value: object) -> Iterator[str]:

@@ -79,8 +79,7 @@ class Discretion:
 
     @cached_property
     def _rejected(self) -> dict[str, dict[str, Any]]:
-        clause = 'WHERE gate = ? AND verdict = ? AND data LIKE \'%"source":"message %\''
-        entries = audit.entries(self._store.index, clause, INPUT.name, REJECT)
+        entries = audit.rejected_messages(self._store.index)
         return {entry["source"]: entry for entry in entries}
 
     def _lesson(self, event: Event) -> Lesson | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from akashic_aurora.store.index import Projection
+from akashic_aurora.store.index import Index, Projection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,7 +10,17 @@ if TYPE_CHECKING:
 
     from akashic_aurora.store import kinds
 
-ACTOR = "session = ? AND subagent = ?"
+_ACTOR = "session = ? AND subagent = ?"
+
+
+def topics_told(index: Index, session: str, subagent: str) -> set[str]:
+    rows = index.rows(f"SELECT topic FROM oriented WHERE {_ACTOR}", session, subagent)
+    return {topic for (topic,) in rows}
+
+
+def watched_files(index: Index, session: str, subagent: str) -> dict[str, int]:
+    """Each path that an actor may be about to change, with its digest from before."""
+    return dict(index.rows(f"SELECT path, digest FROM watched WHERE {_ACTOR}", session, subagent))
 
 
 def _fold(
@@ -27,13 +37,13 @@ def _fold(
     for event in events:
         actor = event.data.get("session"), event.data.get("subagent", "")
         if event.kind == "context":
-            db.execute(f"DELETE FROM oriented WHERE {ACTOR}", actor)
+            db.execute(f"DELETE FROM oriented WHERE {_ACTOR}", actor)
         elif event.kind == "oriented":
             told = [(*actor, topic) for topic in event.data["paths"]]
             db.executemany("REPLACE INTO oriented VALUES (?, ?, ?)", told)
         elif event.kind == "watch" and event.data["digest"] is None:
             db.execute(
-                f"DELETE FROM watched WHERE {ACTOR} AND path = ?", (*actor, event.data["path"])
+                f"DELETE FROM watched WHERE {_ACTOR} AND path = ?", (*actor, event.data["path"])
             )
         elif event.kind == "watch":
             watch = *actor, event.data["path"], event.data["digest"]

@@ -9,10 +9,10 @@ import os
 from dataclasses import dataclass
 from typing import Annotated, Literal, get_args
 
-from akashic_aurora.coordination import bus, pages, tasks
+from akashic_aurora.coordination import bus, messages, pages, tasks
 from akashic_aurora.fleet.research import articles
 from akashic_aurora.fleet.research.desk import Desk
-from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons import listings
 from akashic_aurora.memory.recall.matches import Match, dated
 from akashic_aurora.memory.recall.search import search
 from akashic_aurora.store.masking import mask
@@ -29,16 +29,6 @@ PAGE = 25
 CARDS = 6
 HAPPENINGS = 60
 THREADS, RECENT_MESSAGES = 8, 200
-
-_BY_RECORD = """SELECT number FROM records CROSS JOIN lessons USING (id) WHERE {0} AND active
-                ORDER BY {0} DESC, id"""
-_SHELVES = {
-    "newest": "SELECT number FROM lessons WHERE active ORDER BY number DESC",
-    "helped": _BY_RECORD.format("helped"),
-    "surfaced": _BY_RECORD.format("surfaced"),
-    "retired": """SELECT number FROM lessons INDEXED BY lessons_by_kind WHERE NOT active
-                  ORDER BY number DESC""",
-}
 
 
 @dataclass
@@ -81,9 +71,7 @@ def shelf(
     if query.strip():
         matches = search(store, query[:1000], MAX_LIMIT)[:MAX_LIMIT][start : start + PAGE + 1]
     else:
-        numbers = store.index.rows(f"{_SHELVES[order]} LIMIT ? OFFSET ?", PAGE + 1, start)
-        found = (catalog.select(store.index, "WHERE number = ?", *each) for each in numbers)
-        matches = [Match(entry.lesson) for entries in found for entry in entries]
+        matches = [Match(e.lesson) for e in listings.page(store.index, order, start, PAGE + 1)]
     shown = dated(store, matches[:PAGE])
     return Shelf([*map(LessonView.of, shown)], len(matches) > PAGE)
 
@@ -127,10 +115,9 @@ class Board(Result):
 def board(context: Context) -> Board:
     """Give the most urgent tasks in each state, and the latest that were done."""
     index, columns = context.store.index, []
-    totals = dict(index.rows("SELECT status, count(*) FROM tasks GROUP BY status"))
+    totals = tasks.totals(index)
     for status in (each for each in get_args(tasks.Status) if each != "dropped"):
-        order = "ORDER BY updated DESC" if status in tasks.CLOSED else tasks.ORDER
-        found = tasks.select(index, f"WHERE status = ? {order} LIMIT ?", status, CARDS)
+        found = tasks.first_in(index, status, CARDS)
         views = [TaskView.of(index, task) for task in found]
         columns.append(Column(status, totals.get(status, 0), views))
     return Board(columns)
@@ -144,7 +131,7 @@ class Threads(Result):
 def threads(context: Context) -> Threads:
     """Give the last message of each recent conversation."""
     index, last = context.store.index, dict[str, bus.Message]()
-    for message in bus.select(index, "ORDER BY rowid DESC LIMIT ?", RECENT_MESSAGES):
+    for message in messages.latest(index, RECENT_MESSAGES):
         last.setdefault(message.thread, message)
     return Threads([MessageView.of(index, each) for each in [*last.values()][:THREADS]])
 

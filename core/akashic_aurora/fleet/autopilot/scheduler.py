@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from akashic_aurora.coordination import schedule
-from akashic_aurora.coordination.identity import WORKING
-from akashic_aurora.coordination.presence import SHELL
+from akashic_aurora.coordination.presence import agents_active_here
 from akashic_aurora.coordination.schedule import COMPLETED, FAILED, PENDING, RECURRING, RUNNING, Job
 from akashic_aurora.fleet.autopilot import delivery, recurrence
 from akashic_aurora.fleet.autopilot.children import RUN_LIMIT, Child, Ending, Nursery
@@ -57,7 +56,7 @@ class Scheduler:
 
     def collect(self, now: int) -> None:
         index = self._store.index
-        running = {job.id: job for job in schedule.select(index, "WHERE status = ?", RUNNING)}
+        running = {job.id: job for job in schedule.running(index)}
         for job_id in running.keys() - self.children.keys():
             self._recover(running[job_id], now)
         for job_id, child in [*self.children.items()]:
@@ -139,7 +138,7 @@ class Scheduler:
         """Does nothing if the job was cancelled meanwhile."""
         store = self._store
         with store.deciding():
-            if not schedule.select(store.index, f"WHERE id = ? AND {schedule.OPEN}", job.id):
+            if not schedule.is_open(store.index, job.id):
                 return False
             store.commit(*notices, schedule.change(store, job, **changes), whole=bool(notices))
         return True
@@ -156,13 +155,5 @@ def _fault(job: Job, ending: Ending) -> str:
 def _is_in_use(store: Store, now: int, own_agents: Collection[str]) -> bool:
     """Whether a session on this machine, not the autopilot's own, lately had a prompt or acted."""
     # In a team the syncer keeps restating that a session is idle, which is no sign of the person.
-    active = store.index.rows(
-        """SELECT agent FROM presence WHERE host NOT LIKE 'team %' AND session NOT LIKE ?2
-           AND (time > ?1 AND (state = ?3 OR NOT ?4)
-                OR session IN (SELECT session FROM actors WHERE time > ?1))""",
-        now - QUIET,
-        f"{SHELL}%",
-        WORKING,
-        store.is_in_team(),
-    )
-    return any(agent not in own_agents for (agent,) in active)
+    active = agents_active_here(store.index, now - QUIET, only_working=store.is_in_team())
+    return any(agent not in own_agents for agent in active)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from akashic_aurora.coordination import bus, mailbox, presence, seats
+from akashic_aurora.coordination import bus, mailbox, messages, presence, seats
 from akashic_aurora.coordination.identity import ENDED, IDLE, WORKING, Caller
 from akashic_aurora.fleet.autopilot import delivery, services
 from akashic_aurora.fleet.autopilot.breaker import Breaker
@@ -188,16 +188,12 @@ class Listener(Ward):
     def _new_batch(self) -> tuple[str, int] | None:
         """The last delivery of all, if unread direct mail has come since the last good run."""
         index = self._store.index
-        last = index.rows("SELECT id, time FROM deliveries ORDER BY number DESC LIMIT 1")
-        if not last or last[0] == self.service.heard:
+        last = messages.last_delivery(index)
+        if not last or last == self.service.heard:
             return None
-        # The time serves if that delivery was forgotten.
-        heard = index.rows("SELECT number FROM deliveries WHERE id = ?", self.service.heard[0])
-        earlier = "SELECT max(number) FROM deliveries WHERE time <= ?"
-        [(number,)] = heard or index.rows(earlier, self.service.heard[1])
         box = mailbox.peek(index, self.service.agent)
-        box.seat.told = max(box.seat.read, number or 0)
-        return last[0] if box.has_direct_news() else None
+        box.seat.told = max(box.seat.read, messages.delivery_number(index, *self.service.heard))
+        return last if box.has_direct_news() else None
 
     def _show(self, state: str) -> None:
         """Presence rests on this process's id, and so needs neither a heartbeat nor a server."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from dataclasses import dataclass
 
-from akashic_aurora.coordination import bus, mailbox, seats, tasks
+from akashic_aurora.coordination import bus, history, mailbox, messages, seats, tasks
 from akashic_aurora.coordination.bus import Message
 from akashic_aurora.coordination.identity import BIFROST, EVERYONE
 from akashic_aurora.coordination.mailbox import Mailbox
@@ -16,7 +16,6 @@ from akashic_aurora.fleet.runner.session import Session
 from akashic_aurora.gates.screening import screen_mail
 from akashic_aurora.space.thread import MAX_NOTED
 from akashic_aurora.store.masking import mask
-from akashic_aurora.store.store import Store
 from akashic_aurora.util.errors import AuroraError, BusyError
 from akashic_aurora.util.ids import short_id
 from akashic_aurora.util.text import clean, shorten
@@ -96,15 +95,12 @@ class Desk:
     def next_task(self) -> Job | None:
         """Its own, or else the most urgent that is ready. It is not claimed yet."""
         index = self._store.index
-        own = f"WHERE status = 'claimed' AND owner = ? {tasks.ORDER}"
-        for task in tasks.select(index, own, self._agent):
+        for task in tasks.claimed_by(index, self._agent):
             if not tasks.obstacle(index, task):
                 return Job(task, refusal=self._overworked(task.id) or self._deadly(task.id))
         if not self._takes_tasks:
             return None
-        query = """SELECT task FROM history WHERE agent = ?1 AND action = 'release'
-                   UNION SELECT id FROM tasks WHERE reviewer = ?1"""
-        unfit = {task for (task,) in index.rows(query, self._agent)}
+        unfit = history.released_or_reviewed(index, self._agent)
         ready = tasks.ready(index, len(unfit) + 1)[0]
         return next((Job(task) for task in ready if task.id not in unfit), None)
 
@@ -131,7 +127,7 @@ class Desk:
             seats.checked(store.index, self._caller)
             events, entries = [], []
             # It is looked up again, as it may have been forgotten or answered in the meantime.
-            for message in _unanswered(store, self._agent, job.subject):
+            if message := messages.unacknowledged(store.index, job.subject, self._agent):
                 text = text if job.is_blind else shorten(text, bus.MAX_TEXT)
                 letter = bus.letter(
                     store, self._agent, message.sender, text, kind="reply", answers=message, id=id
@@ -151,7 +147,7 @@ class Desk:
         said = [] if failed else [Entry("said", task.id, self._agent, text)]
         self.conversation.save(*said, along_with=[self.journal.mark(task.id, "ended")])
         note = shorten(text, MAX_NOTE)
-        for now in tasks.select(self._store.index, "WHERE id = ?", task.id):
+        if now := tasks.get(self._store.index, task.id):
             if failed and (now.status, now.owner) == ("claimed", self._agent):
                 self._change(now, "task_release", note=note)
             else:
@@ -163,8 +159,8 @@ class Desk:
             self._session.call(task.id, verb, {"id": task.id} | arguments)
         except AuroraError as error:
             self._store.index.catch_up()
-            now = tasks.select(self._store.index, "WHERE id = ?", task.id)
-            if now and (now[0].status, now[0].owner) == (task.status, task.owner):
+            now = tasks.get(self._store.index, task.id)
+            if now and (now.status, now.owner) == (task.status, task.owner):
                 raise BusyError(str(error)) from None
             return False
         self._store.index.catch_up()
@@ -182,13 +178,10 @@ class Desk:
         )
 
     def _answers_in(self, thread: str) -> int:
-        clause = "WHERE kind = 'reply' AND thread = ? AND sender = ?"
-        return len(bus.select(self._store.index, clause, thread, self._agent))
+        return len(messages.replies(self._store.index, thread, self._agent))
 
     def _overworked(self, task_id: str) -> str:
-        query = """SELECT coalesce(max(wall), 0) FROM history
-                   WHERE task = ? AND agent = ? AND action = 'release'"""
-        [(released,)] = self._store.index.rows(query, task_id, self._agent)
+        released = history.last_released(self._store.index, task_id, self._agent)
         is_over = self.journal.count(task_id, "ended", released) >= MAX_ROUNDS
         return f"it did not finish in {MAX_ROUNDS} rounds" if is_over else ""
 
@@ -198,8 +191,3 @@ class Desk:
 
     def _mailbox(self) -> Mailbox:
         return Mailbox(self._store.index, seats.take(self._store, self._caller))
-
-
-def _unanswered(store: Store, agent: str, message_id: str) -> list[Message]:
-    clause = "WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM acks WHERE message = ?1 AND agent = ?2)"
-    return bus.select(store.index, clause, message_id, agent)

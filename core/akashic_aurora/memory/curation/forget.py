@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.memory.lessons import history, listings
 from akashic_aurora.memory.recall import semantic
 from akashic_aurora.store import faults
 from akashic_aurora.store.events import Event, map_text
@@ -43,10 +43,10 @@ def erase(store: Store, target: str, texts: Sequence[str], agent: str) -> Erasur
     command that wrote it, or the failure that it came from, was recorded.
     """
     with store.deciding():
-        targets = _with_merges(store, target)
+        targets = history.with_merges(store.index, target)
         doomed = [event for event in store.events() if _is_among(event, targets)] if target else []
         if target and not doomed:
-            if store.index.rows("SELECT 1 FROM endings WHERE id = ? AND forgotten", target):
+            if history.was_forgotten(store.index, target):
                 return Erasure(0, [])
             raise AuroraError(f"nothing has the id {target}: find it with `aurora recall QUERY`")
         # The tombstone goes first, so that a forget that is killed can be run again.
@@ -73,7 +73,7 @@ def erase(store: Store, target: str, texts: Sequence[str], agent: str) -> Erasur
         log.write_text(in_observations.sub(ERASED, log.read_text("utf-8", "replace")), "utf-8")
     store.index.catch_up()
     tokens = _pattern(echo for echo in echoes if _is_distinctive(echo))
-    others = catalog.select(store.index, "") if echoes else []
+    others = listings.everything(store.index) if echoes else []
     return Erasure(changed, [each.lesson.id for each in others if tokens.search(each.lesson.text)])
 
 
@@ -94,19 +94,6 @@ def marks(event: Event | None) -> int:
 def with_text_of(event: Event, copy: Event) -> Event:
     """An event with the free text of a copy of it, from which more has been erased."""
     return _with(event, _free_text(copy))
-
-
-def _with_merges(store: Store, target: str) -> set[str]:
-    """A lesson's text is also in those that it was merged from, and in any merged from those."""
-    rows = store.index.rows(
-        """WITH RECURSIVE
-             sources(id) AS (VALUES (?) UNION SELECT member FROM merges, sources WHERE merged = id),
-             copies(id) AS (SELECT id FROM sources
-                            UNION SELECT merged FROM merges, copies WHERE member = id)
-           SELECT id FROM copies""",
-        target,
-    )
-    return {lesson_id for (lesson_id,) in rows}
 
 
 def _is_among(event: Event, targets: set[str]) -> bool:

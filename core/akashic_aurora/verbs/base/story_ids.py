@@ -25,7 +25,7 @@ def identify(context: Context, book: Book, given: str) -> str:
         if book.has(found := book.today(given)):
             return found
         raise AuroraError(f"there is no chapter or track {given}: `aurora story` lists them")
-    if re.fullmatch(r"t-[0-9a-z]+", given) or tasks.select(index, "WHERE id = ?", given):
+    if re.fullmatch(r"t-[0-9a-z]+", given) or tasks.get(index, given):
         return tasks.find(index, given).id
     entry = catalog.named(index, given) if given and not os.path.exists(given) else None
     return entry.lesson.id if entry else ""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from akashic_aurora.coordination import bus
+from akashic_aurora.coordination import bus, messages
 from akashic_aurora.verbs.base import arguments
 from akashic_aurora.verbs.base.context import Context
 from akashic_aurora.verbs.bus.views import Limit, Mail, listing
@@ -11,5 +11,4 @@ from akashic_aurora.verbs.bus.views import Limit, Mail, listing
 def dead(context: Context, *, limit: Limit = 20) -> Mail:
     """List the dead letters: messages whose last deadline passed with no answer."""
     bus.chase(context.store)
-    index, latest = context.store.index, "WHERE state = 'dead' ORDER BY time DESC LIMIT ?"
-    return listing(context, bus.select(index, latest, arguments.limit(limit)))
+    return listing(context, messages.dead_letters(context.store.index, arguments.limit(limit)))

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from akashic_aurora.coordination import bus, mailbox
+from akashic_aurora.coordination import mailbox
 from akashic_aurora.coordination.bus import Message
-from akashic_aurora.coordination.identity import EVERYONE, Caller
+from akashic_aurora.coordination.identity import Caller
+from akashic_aurora.coordination.messages import latest_for
 from akashic_aurora.coordination.seats import SeatTakenError
 from akashic_aurora.gates.screening import screen_mail
 from akashic_aurora.loop import mail
@@ -34,10 +35,7 @@ def inbox(
     """
     caller, index, limit = context.acting(agent), context.store.index, arguments.limit(limit)
     if all:
-        latest = "WHERE recipient IN (?, ?) ORDER BY time DESC LIMIT ?"
-        return _inbox(
-            context, caller, bus.select(index, latest, caller.agent, EVERYONE, limit)[::-1]
-        )
+        return _inbox(context, caller, latest_for(index, caller.agent, limit)[::-1])
     box = None
     if not (peek or caller.subagent) and context.store.exists():
         try:

@@ -62,8 +62,8 @@ def send(
             to = answers.recipient if answers.sender == caller.agent else answers.sender
         if to == BIFROST or (answers and not to):
             raise UsageError("nobody would read that: name an agent with --to")
-        earlier = bus.select(store.index, "WHERE id = ?", message_id)
-        if earlier and (earlier[0].text, earlier[0].recipient) != (text, to or EVERYONE):
+        earlier = bus.get(store.index, message_id)
+        if earlier and (earlier.text, earlier.recipient) != (text, to or EVERYONE):
             raise AuroraError(
                 f"that key was used for another message, {message_id}: pick a new one"
             )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from akashic_aurora.coordination import bus
+from akashic_aurora.coordination import bus, messages
 from akashic_aurora.verbs.base.context import Context
 from akashic_aurora.verbs.bus.views import Mail, listing
 
@@ -12,6 +12,4 @@ from akashic_aurora.verbs.bus.views import Mail, listing
 def thread(context: Context, id: Annotated[str, "Any message in the thread."]) -> Mail:
     """Show a whole conversation."""
     index = context.store.index
-    return listing(
-        context, bus.select(index, "WHERE thread = ? ORDER BY time", bus.find(index, id).thread)
-    )
+    return listing(context, messages.in_thread(index, bus.find(index, id).thread))

@@ -27,7 +27,5 @@ def list_(
     limit: Annotated[int, "The most jobs to list."] = 50,
 ) -> Jobs:
     """List the open jobs, reminders and todos, the soonest first."""
-    order = f"ORDER BY NOT {schedule.OPEN}, due IS NULL, due, time DESC LIMIT ?"
-    clause = f"WHERE {schedule.OPEN} OR ? {order}"
-    found = schedule.select(context.store.index, clause, all, arguments.limit(limit))
+    found = schedule.listed(context.store.index, arguments.limit(limit), closed=all)
     return Jobs([*map(JobView.of, found)])

@@ -21,13 +21,6 @@ def list_(
 ) -> Listed:
     """List the unfinished tasks, the most urgent first."""
     index = context.store.index
-    found = tasks.select(
-        index,
-        f"""WHERE iif(?1 IS NULL, ?2 OR status NOT IN {tasks.CLOSED}, status = ?1)
-            AND ?3 IN ('', owner) {tasks.ORDER}""",
-        status,
-        all,
-        owner,
-    )
+    found = tasks.listed(index, status, owner, closed=all)
     shown = found if limit is None else found[: arguments.limit(limit)]
     return Listed([TaskView.of(index, task) for task in shown], len(found))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from akashic_aurora.coordination import tasks
+from akashic_aurora.coordination.history import task_steps
 from akashic_aurora.util import clock
 from akashic_aurora.util.text import table
 from akashic_aurora.verbs.base.context import Context
@@ -44,15 +45,11 @@ def show(context: Context, id: TaskId) -> Shown:
     """Show a task with what it waits for, its notes and its history."""
     index = context.store.index
     task = tasks.find(index, id)
-    steps = index.rows(
-        "SELECT time, agent, action, text FROM history WHERE task = ? ORDER BY time", task.id
-    )
+    steps = task_steps(index, task.id)
     return Shown.of(
         index,
         task,
         waiting=tasks.obstacle(index, task) if task.status == "open" else "",
-        subtasks=[
-            child.id for child in tasks.select(index, f"WHERE parent = ? {tasks.ORDER}", task.id)
-        ],
-        history=[Step(clock.iso(time), *rest) for time, *rest in steps],
+        subtasks=[child.id for child in tasks.children(index, task.id)],
+        history=[Step(clock.iso(e.time), e.agent, e.action, e.text) for e in steps],
     )

@@ -38,7 +38,7 @@ def tree(
 ) -> Tree:
     """Show tasks under their parents, with each parent's progress."""
     index, children = context.store.index, defaultdict(list)
-    everything = tasks.select(index, tasks.ORDER)
+    everything = tasks.listed(index, closed=True)
     unfinished = {task.id for task in everything if task.status not in tasks.CLOSED}
     for task in everything:
         children[task.parent].append(task)
