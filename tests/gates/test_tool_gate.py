@@ -8,7 +8,7 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.claude import bash, client, drive
+from support.gate_rules import PROJECT_RULES
 from support.mcp_client import call
 from support.session import DENIED, shell
 
@@ -360,24 +360,6 @@ chmod 755 run.sh
 grep -r 'DROP TABLE' .
 """,
 }
-PROJECT_RULES = """
-[[rules]]
-name = "no-canary"
-command = "touch -c *canary*"
-verdict = "reject"
-reason = "canaries are protected"
-
-[[rules]]
-name = "releases"
-command = "touch release"
-paths = ["migrations/**"]
-
-[[commitments]]
-name = "keep-history"
-text = "Published history is never rewritten"
-level = "legal"
-violated_by = ["force-push"]
-"""
 
 
 def lines(table):
@@ -607,21 +589,6 @@ def test_drift_pages_the_person_once_and_changes_no_commitment(wired):
     [page] = wired.ok("status")["pages"]
     assert "drift in session s1" in page
     assert wired.ok("gate", "rules") == before
-
-
-def test_in_the_real_client_a_rejected_or_unapproved_command_does_not_run(repo):
-    repo.ok("init", "--harness", "claude-code")
-    repo.write(CHARTER, PROJECT_RULES)
-    steps = [bash("touch -c canary || true; touch ran"), bash("touch release"), bash("touch fine")]
-    requests = drive(client("current"), repo, steps)["main"]
-    assert "canaries are protected" in requests[1]
-    assert "to ask the person" in requests[2]
-    assert [(repo.root / name).exists() for name in ("ran", "release", "fine")] == [
-        False,
-        False,
-        True,
-    ]
-    assert repo.ok("stats")["episodes"] == 0
 
 
 def test_find_may_not_hand_the_projects_own_history_to_rm(repo):

@@ -205,6 +205,7 @@ def test_an_agent_keeps_its_locks_over_a_clear_that_meets_the_fault(wired, spoil
     assert not wired.session("other").may_edit("a.py")
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("kind", ["corrupt", "suspended", "busy"])
 def test_resident_hooks_check_as_cold_ones_do(wired, spoil, kind):
     wired.ok("init", "--harness", "claude-code", "--transport", "resident")

@@ -14,6 +14,9 @@ from pathlib import Path
 
 from akashic_aurora.harnesses import launching
 
+# What Python reads only as it starts.
+AT_START = {"LANG": "C.UTF-8", "LC_ALL": None, "LC_CTYPE": None, "TZ": None}
+
 
 class WarmHooks:
     def __init__(self):
@@ -25,7 +28,8 @@ class WarmHooks:
         """Run an installed hook command. Hooks that overlap, as in a race, start cold."""
         arguments = shlex.split(command)[len(launching.words()) : -2]
         is_plain = command == f"{launching.command(*arguments)} || true"
-        if not (self.enabled and is_plain and self._busy.acquire(blocking=False)):
+        starts_alike = {name: environment.get(name) for name in AT_START} == AT_START
+        if not (self.enabled and is_plain and starts_alike and self._busy.acquire(blocking=False)):
             return run_cold(command, data, cwd, environment)
         try:
             process = self._process = self._process or _start()
@@ -55,6 +59,7 @@ def _start():
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         cwd=os.sep,
+        env={"LANG": AT_START["LANG"]},
     )
 
 

@@ -18,6 +18,8 @@ from support.waiting import eventually
 
 from akashic_aurora.fleet.runner import conversation, jobs, serving
 
+pytestmark = pytest.mark.server
+
 posix = pytest.mark.skipif(os.name == "nt", reason="needs signals and sh")
 both = pytest.mark.parametrize("provider", ["openai", "anthropic"])
 TOKEN = "ghp_" + "a1B2" * 9
@@ -63,7 +65,6 @@ def is_gone(pid):
         return True
 
 
-@pytest.mark.server
 @posix
 @both
 def test_a_runner_killed_mid_batch_answers_each_message_once(repo, provider):
@@ -92,7 +93,6 @@ def test_a_runner_killed_mid_batch_answers_each_message_once(repo, provider):
     assert len(repo.ok("bus", "inbox")["messages"]) == len(asked)
 
 
-@pytest.mark.server
 @posix
 def test_after_a_kill_no_command_is_left_and_the_task_goes_on(repo):
     task = repo.ok("task", "add", "Count the sheep")["id"]
@@ -113,7 +113,6 @@ def test_after_a_kill_no_command_is_left_and_the_task_goes_on(repo):
     assert (shown["status"], shown["history"][-1]["text"]) == ("done", "Twelve")
 
 
-@pytest.mark.server
 @posix
 def test_it_waits_for_mail_keeps_its_seat_and_ends_cleanly_when_terminated(repo):
     with scripted_model(*[Fail(429)] * 3, Fail(503), Fail(503), Fail(503), "Hi", HANG) as (
@@ -137,7 +136,6 @@ def test_it_waits_for_mail_keeps_its_seat_and_ends_cleanly_when_terminated(repo)
     assert len(once(repo, "Again")) == 1
 
 
-@pytest.mark.server
 def test_it_refuses_the_seat_of_a_live_session(wired):
     session = wired.session(agent="bot")
     session.send(session.payload("SessionStart", source="startup"))
