@@ -7,12 +7,11 @@ from akashic_aurora.util.ids import short_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
+    from akashic_aurora.store import payloads
     from akashic_aurora.store.store import Store
 
 
-def log(store: Store, facts: Any) -> str:
+def log(store: Store, facts: payloads.Denial) -> str:
     """Returns the words that name its entry. The denial stands even if it cannot be logged."""
     id = short_id("d")
     try:

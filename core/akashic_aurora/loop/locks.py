@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from akashic_aurora.coordination.identity import Caller
     from akashic_aurora.coordination.locks import Lock
     from akashic_aurora.loop.signals import Signal
+    from akashic_aurora.store import payloads
     from akashic_aurora.store.actions import Action
     from akashic_aurora.store.project import Project
     from akashic_aurora.store.store import Store
@@ -50,13 +51,26 @@ def record(
     store: Store, caller: Caller, lock: Lock, path: str, write: Action | None, *, stopped: bool
 ) -> str:
     """Log a write, or else a commit, that met a lock. Returns the words that name the entry."""
-    who = {"agent": caller.agent, "session": caller.session, "subagent": caller.subagent}
-    call = {"call": write.call if write else "", "command": write.command if write else ""}
-    what = {"act": "write" if write else "commit", "path": path, "stopped": stopped}
-    held = {"holder": lock.agent, "holder_subagent": lock.subagent, "scope": lock.path}
-    terms = {name: vars(lock)[name] for name in ("token", "reason", "taken", "expires")}
-    terms |= {"home": lock.home} if lock.home else {}
-    return denials.log(store, who | call | what | held | terms)
+    denial: payloads.Denial = {
+        "agent": caller.agent,
+        "session": caller.session,
+        "subagent": caller.subagent,
+        "call": write.call if write else "",
+        "command": write.command if write else "",
+        "act": "write" if write else "commit",
+        "path": path,
+        "stopped": stopped,
+        "holder": lock.agent,
+        "holder_subagent": lock.subagent,
+        "scope": lock.path,
+        "token": lock.token,
+        "reason": lock.reason,
+        "taken": lock.taken,
+        "expires": lock.expires,
+    }
+    if lock.home:
+        denial["home"] = lock.home
+    return denials.log(store, denial)
 
 
 def writes(project: Project, signal: Signal) -> list[tuple[Action, str, bool]]:

@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any
 
+    from akashic_aurora.store import payloads
+
 WORKED = "worked"
 ANTI_PATTERN = "anti-pattern"
 CORRECTION = "correction"
@@ -86,31 +88,32 @@ class Lesson:
         self.fields = fields
         self.time = time
         self.record = record or Record()
-        self.id: str = fields["id"]
-        self.name: str = fields.get("name", "")
-        self.kind: str = fields.get("kind", WORKED)
-        self.trigger: str = fields.get("trigger", "")
-        self.tried: str = fields.get("tried", "")
-        self.result: str = fields.get("result", "")
-        self.fix: str = fields.get("fix", "")
-        self.command: str = fields.get("command", "")
-        self.error: str = fields.get("error", "")
-        self.paths: list[str] = fields.get("paths", [])
-        self.tags: list[str] = fields.get("tags", [])
-        self.task: str = fields.get("task", "")
-        self.author: str = fields.get("author", "")
-        self.source: str = fields.get("source", "")
-        self.guard: bool = fields.get("guard", False)
+        data: payloads.Lesson = fields  # type: ignore[assignment]  # it may come from any JSON
+        self.id: str = data["id"]
+        self.name: str = data.get("name", "")
+        self.kind: str = data.get("kind", WORKED)
+        self.trigger: str = data.get("trigger", "")
+        self.tried: str = data.get("tried", "")
+        self.result: str = data.get("result", "")
+        self.fix: str = data.get("fix", "")
+        self.command: str = data.get("command", "")
+        self.error: str = data.get("error", "")
+        self.paths: list[str] = data.get("paths", [])
+        self.tags: list[str] = data.get("tags", [])
+        self.task: str = data.get("task", "")
+        self.author: str = data.get("author", "")
+        self.source: str = data.get("source", "")
+        self.guard: bool = data.get("guard", False)
         # Where its text came from, such as "team shop", or "" if it was written here.
-        self.origin: str = fields.get("origin", "")
+        self.origin: str = data.get("origin", "")
         self.accepted = bool(accepted)
-        self.writer: str = fields.get("writer", "")
+        self.writer: str = data.get("writer", "")
         # Why its fix needs a person's approval, or "". See `risky_fixes`.
         self.risk = risk
         # How the files that it names looked when it was written. See `staleness`.
-        self.anchors: list[list[Any]] = fields.get("anchors", [])
+        self.anchors: list[list[Any]] = data.get("anchors", [])
         # The lessons that `curate` made it from, and that it supersedes.
-        self.merges: list[str] = fields.get("merges", [])
+        self.merges: list[str] = data.get("merges", [])
 
     @property
     def portable(self) -> dict[str, Any]:

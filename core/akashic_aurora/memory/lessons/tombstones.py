@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
 
 from akashic_aurora.store.events import Event
-from akashic_aurora.store.kind_policy import kinds_where
+from akashic_aurora.store.kind_policy import policy_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from akashic_aurora.store import kinds
-
-# Events that are versions of one thing, which `data["id"]` names.
-VERSIONS = kinds_where(lambda policy: policy.versioned)
 
 
 class Tombstones:
@@ -25,15 +21,16 @@ class Tombstones:
         self._until: dict[str, int] = {}
         self.add(events)
 
-    def add(self, events: Iterable[Event]) -> None:
+    def add(self, events: Iterable[kinds.Declared]) -> None:
         for event in (each for each in events if each.kind == "forget"):
             self.events[event.id] = event
             self._erased.update(map(str, event.supersedes))
             if target := str(event.data.get("id", "")):
                 self._until[target] = max(self._until.get(target, 0), event.time)
 
-    def cover(self, event: Event[kinds.Kind, Any]) -> bool:
+    def cover(self, event: kinds.Declared) -> bool:
         """A version that was written after the forgetting stands."""
         if event.id in self._erased:
             return event.kind != "forget"
-        return event.kind in VERSIONS and event.time < self._until.get(str(event.data.get("id")), 0)
+        is_version = policy_of(event.kind).versioned
+        return is_version and event.time < self._until.get(str(event.data.get("id")), 0)
