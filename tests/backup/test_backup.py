@@ -529,3 +529,27 @@ def test_a_resident_server_moves_to_the_restored_ledger(taught):
 def test_only_a_person_restores(taught):
     taught.ok("backup")
     assert "only a person" in refusal(taught.session(), "restore")
+
+
+@pytest.mark.parametrize("password", ["Mapleotter42", "$PASSWORD"])
+def test_points_from_before_an_upgrade_are_pushed_only_if_they_hold_no_secret(
+    taught, remote, tmp_path, monkeypatch, password
+):
+    command = f"rabbitmqctl add_user app {password}"
+    FileLedger(str(taught.store)).append([Event("old", "filler", 1, "test", {"command": command})])
+    with monkeypatch.context() as weaker:
+        weaker.setattr(saving.remask, "masked_lines", lambda content: content)
+        weaker.setattr("akashic_aurora.backup.repository.RULES", 1)
+        old = taught.ok("backup")
+    learn(taught, "later")
+    first = taught.run("backup", "--remote", remote)
+    if password == "$PASSWORD":
+        assert (first.status, git(remote, "rev-list", "--count", BRANCH)) == (0, "2")
+        return
+    assert first.status == 1
+    assert "--to FOLDER" in first.err
+    assert git(remote, "for-each-ref") == ""
+    assert taught.ok("backup", "--to", tmp_path / "anew")["pushed"]
+    assert "add_user app [masked]" in (pushed := git(remote, "log", "-p", BRANCH))
+    assert password not in pushed
+    assert old["commit"] in commits(taught, "--source", old["folder"])

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from akashic_aurora.backup import git
 from akashic_aurora.backup.repository import REF, Repository
+from akashic_aurora.memory.curation.remask import masked_lines
 from akashic_aurora.store.masking import MASK, mask
 from akashic_aurora.store.project import Project
 from akashic_aurora.util.errors import AuroraError, UsageError
@@ -82,7 +83,7 @@ class Remote:
         return refs.get(REF, "")
 
     def push(self, repository: Repository) -> None:
-        """Never by force."""
+        """Never by force, and never a point that holds a secret."""
         tip = self.tip(repository)
         if tip == repository.tip():
             return
@@ -90,6 +91,11 @@ class Remote:
             raise AuroraError(
                 f"{self.name} has points that this backup lacks: take them in with"
                 " `aurora restore --source REMOTE`, or name an empty repository"
+            )
+        if any(masked_lines(piece) != piece for piece in repository.unchecked(since=tip)):
+            raise AuroraError(
+                "its earlier points hold secrets that are now masked: leave them here, and go on"
+                " in an empty folder with `aurora backup --to FOLDER`"
             )
         plain = ("--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no")
         self._git(repository, "push", "--quiet", *plain, refspec=f"{REF}:{REF}")

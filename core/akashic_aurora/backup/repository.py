@@ -17,6 +17,7 @@ from typing import IO
 
 from akashic_aurora.backup import git
 from akashic_aurora.store.events import FORMAT
+from akashic_aurora.store.masking import RULES
 from akashic_aurora.util import clock
 from akashic_aurora.util.errors import AuroraError
 
@@ -100,6 +101,20 @@ class Repository:
                 raise self._damaged(f"segment {number} of {commit[:10]} fails its checksum")
             yield number, content
 
+    def unchecked(self, since: str) -> Iterator[bytes]:
+        """The records added after the point `since`, unless all passed today's masking."""
+        known = [f"^{since}"] if since else []
+        commits = self._git("rev-list", REF, *known).split()
+        manifests = b"".join(b"%b:%b\n" % (commit, MANIFEST.encode()) for commit in commits)
+        marks = re.findall(rb'"masking": (\d+)', self._git("cat-file", "--batch", feed=manifests))
+        if sum(int(mark) >= RULES for mark in marks) == len(commits):
+            return
+        rows = self._git("rev-list", "--objects", REF, *known).splitlines()
+        pieces = [row.split()[0] + b"\n" for row in rows if row.endswith(b".jsonl")]
+        for start in range(0, len(pieces), 100):
+            wanted = b"".join(pieces[start : start + 100])
+            yield from _blobs(self._git("cat-file", "--batch", feed=wanted))
+
     def scratch(self) -> IO[bytes]:
         return tempfile.TemporaryFile(dir=self.path)
 
@@ -170,7 +185,7 @@ class Draft:
 
     def finish(self, lasting: bytes) -> IO[bytes]:
         segments = {number: asdict(each) for number, each in sorted(self.segments.items())}
-        manifest = {"layout": LAYOUT, "format": FORMAT, "segments": segments}
+        manifest = {"layout": LAYOUT, "format": FORMAT, "masking": RULES, "segments": segments}
         self._write(MANIFEST, f"{json.dumps(manifest, indent=1)}\n".encode())
         self._write(LASTING, lasting)
         header = _header(sum(each.events for each in self.segments.values()))

@@ -84,7 +84,7 @@ def _commit(project: Project, repository: Repository, parent: str) -> None:
             lasting.gather(locations.kept_erasures(project))
             if parent:
                 lasting.gather(repository.lasting(parent))
-            repository.commit(draft, lasting.erasures() + lasting.last_lock())
+            repository.commit(draft, remask.masked_lines(lasting.erasures() + lasting.last_lock()))
             with suppress(AuroraError):  # the point is safe, and the next backup will try again
                 repository.tidy()
 
