@@ -147,3 +147,24 @@ def test_a_possible_fix_and_a_command_that_once_failed_are_kept_whole(wired):
     agent.succeed(step)
     wired.session("s2").succeed(script)
     assert [event["data"]["command"] for event in wired.events("outcome")] == [script, step, script]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "page.fill('#password', '{}')",
+        "const pw = process.env.DB_PASSWORD || '{}'",
+        "echo ${DB_PASSWORD:-{}}",
+        "<name>db.password</name><value>{}</value>",
+        'password: str = "{}"',
+        "| password | {} |",
+        "**Password:** {}",
+        "docker login -u a -p{} registry",
+    ],
+)
+def test_what_looks_like_a_password_is_masked_near_its_name_in_any_syntax(form):
+    assert mask(form.replace("{}", "Mapleotter42")) == form.replace("{}", "[masked]")
+
+
+def test_a_hexadecimal_operand_of_a_script_is_a_key():
+    assert mask(f"./deploy.sh staging {SECRETS['hex']}") == "./deploy.sh staging [masked]"

@@ -168,6 +168,9 @@ def _by_option(words: list[Argument]) -> Iterator[tuple[Argument, int]]:
         names_user = option in _USER_OPTIONS and (option != "-U" or "%" in value)
         if has_users and (names_user or is_cluster or takes_pair):
             yield from _password_of(value)
+    for word in words if logs_in and not is_known else ():
+        if word.startswith("-p") and not word.startswith("-pass"):
+            yield word.after(2), FAINT
     for word in words if "curl" in names else ():
         if word.startswith("-u") and ":" in word:
             yield from _password_of(word.after(2))
@@ -231,6 +234,8 @@ def _by_subcommand(words: list[Argument]) -> Iterator[tuple[Argument, int]]:
         yield from ((word, SURE) for word in last if len(operands) > 2)
     if "auth" in names[1:-1] and {"redis-cli", "valkey-cli"} & {*names}:
         yield last[0], SURE
+    if names[:2] == ["net", "use"]:
+        yield from ((word, LIKELY) for word in operands[2:] if not {*"/\\:*"} & {*word})
     if "sqlplus" in names:
         for word in operands:
             if login := re.match(r"\w+/(.+?)(?:@[^@]*)?$", word[:300]):

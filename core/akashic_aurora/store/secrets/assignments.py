@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _NAME = r"(?<![\w.-])[\w.-]++"
 # What may stand between a name and its value.
 _JOINT = (
-    r"""(?P<pair>\\?["']?,?\s{1,20}\\?["']?[vV]alue\\?["']? ?[:=] ?|\\?["'], ?(?=\\?["']))"""
+    r"""(?P<pair>\\?["']?[,\s]\s{0,20}\\?["']?[vV]alue\\?["']? ?[:=] ?|\\?["'], ?(?=\\?["']))"""
     r"""|(?:\\?["']\]?)?[ \t]{0,40}(?:(?P<equals>:=|=>|\?=|=(?!=))|(?P<colon>:(?!:)|\uff1a))"""
     r"""[ \t]{0,40}|(?P<call>\((?=\\?["']))|(?P<tag>>)|(?P<prose>(?: is| was| to)? {1,9})"""
 )
@@ -29,6 +29,17 @@ _CODE = (
     r"(?:[(\[<{](?:$|[a-z_()\]]|[A-Z]{3})|!$)"
 )
 _MEMBER = r"[&*]?[A-Za-z_]+(?:(?:\.|::|->|\?\.)[A-Za-z_]+\d{0,2})+"
+# What lies between, and then one whole literal: in quotes, a tag or a cell, a default or a value.
+_NEARBY = (
+    r"""([^\n\[]{0,40}?(?:["'>]|\| |\*\* |:-|[vV]alue=|(?:for \S{1,20}| is): )|:)"""
+    r"""((?=[A-Za-z]{0,60}\d)[A-Za-z\d][A-Za-z\d!#%^&*@]{7,99}+)(?=["'<}\\\n]| \||$)"""
+)
+# The literal belongs to another field or option, to a sentence, or to the next command.
+_OTHER_FIELD = (
+    r"""(?i:(?!value)\b[\w-]*(?:id|name|user|sha\d*|hash|type|version|host|etag|rev|class))"""
+    r"""\\?["']? ?[:=] ?\\?["']$| --?[a-z][\w-]*=["']$|&&"""
+    r"""|(?:^|\w) ["']$|\w(?<![vV]alue)\\?": ?\\?"$"""
+)
 # A value is judged by this much of it.
 _GLANCE = 300
 
@@ -40,12 +51,23 @@ def find(text: str, lowered: str) -> Iterator[tuple[int, int]]:
         name = named[0][-80:]
         if named.start() < covered or not any(map(name.lower().__contains__, hints)):
             continue
-        if not (joint := re.compile(_JOINT).match(text, named.end())):
+        if not (said := values.strength(name)):
             continue
-        said = values.strength(name)
-        if said and (span := _secret(text, named.start(), name, said, joint)):
+        joint = re.compile(_JOINT).match(text, named.end())
+        span = _secret(text, named.start(), name, said, joint) if joint else None
+        if not span and said == SURE:
+            span = _nearby(text, named.end())
+        if span:
             yield span
             covered = span[1]
+
+
+def _nearby(text: str, position: int) -> tuple[int, int] | None:
+    """A literal that looks like a password, soon after a secret's name, in whatever syntax."""
+    if not (found := re.compile(_NEARBY).match(text, position)):
+        return None
+    is_telling = any(map(str.isdigit, found[2])) and values.is_secret(found[2], FAINT)
+    return found.span(2) if is_telling and not re.search(_OTHER_FIELD, found[1]) else None
 
 
 def _secret(
@@ -86,6 +108,8 @@ def _secret(
         said = SURE
     if name.lower() in ("key", "pin", "cookie") and not before.endswith(("?", "&")):
         said = min(said, FAINT)
+    if name.endswith("Key") and said < SURE and value.isalpha() and values.strength(value) == SURE:
+        return None  # the name in a pair, such as ParameterKey=DbPassword
     if not values.is_secret(value, said):
         return None
     return _value(text, joint.end(), len(text))[:2]

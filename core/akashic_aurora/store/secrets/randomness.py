@@ -32,6 +32,11 @@ _ID = (
     r"|proj|user|cus|sub|price|prod|pi|ch|evt|acct|dpl|prj|team|fc|rs|pk|[A-Z]{1,5})[_-]"
     r"(?:(?<=[a-z].)|k[wg])|0[0-7][0-9A-HJKMNP-TV-Z]{24}$|c[a-z0-9]{24}$|0x[0-9a-fA-F]+$"
 )
+_SCRIPT = r"(?:\./[\w./-]+|[\w./-]+\.sh|python3?|node|ruby|php|bash|sh|npm run|npx|make) "
+_OF_HASHES = (
+    r"(?i)sha\d|md5|hash|sum|digest|verif|check|commit|blob|trace|uuid|[\W_]ids?\b|show|get|find"
+    r"|look|inspect|fetch|delete|remove|job|cache"
+)
 _HEX_SETTING = r"(?:\b[A-Z][A-Z_]{1,40}=|\b[Xx]-[\w-]{1,40}: )[\"']?$"
 
 
@@ -48,9 +53,10 @@ def _in_run(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     if text[end - 1] == "=" and text[end : end + 1].isalnum():
         end = start + len(run)
     if re.fullmatch(r"[0-9a-f]+|[0-9A-F]+", run):
-        # Only as the value of a setting does it differ from a hash.
+        # Only as the value of a setting, or a script's operand, does it differ from a hash.
         is_setting = len(run) >= 24 and len(run) != 40 and re.search(_HEX_SETTING, before)
-        if is_setting and not re.search(_LABEL, before[-30:]):
+        is_operand = len(run) in (32, 48, 64) and _is_given_to_script(before, text[end : end + 1])
+        if (is_setting or is_operand) and not re.search(_LABEL, before[-30:]):
             yield start, end
         return
     pieces = [each for each in re.split(r"[/_+-]", run) if each]
@@ -64,6 +70,13 @@ def _in_run(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         yield from _in_address(run, start, "hook" in word + run)
     elif not _is_path(word, run, text[end : end + 12]):
         yield start, end
+
+
+def _is_given_to_script(before: str, after: str) -> bool:
+    """Whether it is a word of a command that runs a script, and says nothing of hashes or ids."""
+    command = re.split(r"[\n;`|]|&&", before)[-1].lstrip()
+    is_word = command.rstrip("\"'").endswith(" ") and after in ("", *" \n\"'`;")
+    return is_word and bool(re.match(_SCRIPT, command)) and not re.search(_OF_HASHES, command)
 
 
 def _in_address(run: str, start: int, is_hook: bool) -> Iterator[tuple[int, int]]:

@@ -12,7 +12,7 @@ TRANSLATIONS = tuple(
 )
 OF_NAMES = (
     *"pass pw secret token cred _private auth key cookie".split(),
-    *"sessionid sessid jwt _pat pat= _pin hmac".split(),
+    *"sessionid sessid jwt _pat pat= _pin hmac psk".split(),
     *TRANSLATIONS,
 )
 TOKEN_PREFIXES = tuple(

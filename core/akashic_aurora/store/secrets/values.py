@@ -12,9 +12,19 @@ from akashic_aurora.store.secrets.signs import MASK, TRANSLATIONS
 # that looks like a password is.
 NOTHING, FAINT, LIKELY, SURE = range(4)
 
-_SURE = ("password", "passwd", "passphrase", "secret", "apikey", "authtoken", *TRANSLATIONS)
+_SURE = (
+    "password",
+    "passwd",
+    "passphrase",
+    "secret",
+    "apikey",
+    "authtoken",
+    "bindpw",
+    "rootpw",
+    *TRANSLATIONS,
+)
 _LIKELY = ("token", "credential", "credentials", "sessionid", "sessid", "pwd")
-_LIKELY_ALONE = frozenset("key auth pat pw pin jwt creds cookie hmac passe passcode".split())
+_LIKELY_ALONE = frozenset("key auth pat pw psk pin jwt creds cookie hmac passe passcode".split())
 _SECRET_KEYS = frozenset(
     "api access secret private account signing encryption license master auth app client"
     " subscription shared admin".split()
@@ -107,7 +117,7 @@ def is_secret(value: str, said: int) -> bool:
     if not said or stands_in(value) or value.lower() in _KEYWORDS or re.fullmatch(_PATH, value):
         return False
     if said == SURE:
-        return True
+        return not (value.isdigit() and len(value) == 1)  # a switch, or ffmpeg's `-pass 2`
     if len(value) >= 12 and looks_like_password(value) and re.search(r"[!#%^&*]", value):
         return not re.search(r"\$[{(]", value)
     if len(value) < 4 or " " in value or re.match(r"[a-z]{2,9}=.|[\w.-]*\$[{(A-Z]", value):
