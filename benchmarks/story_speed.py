@@ -96,7 +96,8 @@ def play(store: Store, runs: list[Run]) -> None:
                 signal.at_rest = True
                 respond(store, signal)
             signal = Signal(run[0]["run"])
-            signal.ended = signal.at_rest = True
+            signal.moment = "end"
+            signal.at_rest = True
             respond(store, signal)
 
 

@@ -156,7 +156,7 @@ def test_asking_leaves_no_store_behind(repo):
 
 
 def test_a_lapsed_lock_is_told_once_even_if_another_agent_has_it_now(repo, later):
-    tell(repo, started=True, fresh_context=True)
+    tell(repo, moment="start", fresh_context=True)
     for path in ("a.py", "again.py"):
         repo.ok("lock", path, "--ttl", "10m", "--agent", "ann")
     assert tell(repo, prompt="Go") == ""
@@ -219,7 +219,7 @@ def test_changes_that_have_no_room_wait_their_turn(repo, later):
     paths = [f"src/module{number}.py" for number in range(12)]
     for path in paths:
         repo.ok("lock", path, "--ttl", "10m", "--agent", "ann")
-    tell(repo, started=True, fresh_context=True)
+    tell(repo, moment="start", fresh_context=True)
     later(11)
     repo.ok("lock", "other.py", "--agent", "bob")
     told = [tell(repo, prompt="Go") for _ in range(4)]
@@ -228,7 +228,7 @@ def test_changes_that_have_no_room_wait_their_turn(repo, later):
 
 
 def test_a_runner_gets_its_budget(repo):
-    text = tell(repo, started=True, fresh_context=True, allowance=Allowance(12, 90_000, 400_000))
+    text = tell(repo, moment="start", fresh_context=True, allowance=Allowance(12, 90_000, 400_000))
     assert "12 steps and 90,000 tokens in this cycle, 400,000 in this hour" in text
 
 

@@ -109,7 +109,7 @@ def _respond(store: Store, signal: Signal, send: Callable[[Reply], None]) -> Non
     except BehindError:
         _hand_over(store)
         raise
-    if signal.started or signal.prompt:
+    if signal.moment == "start" or signal.prompt:
         from akashic_aurora.sharing.changes import have_arrived
 
         if store.ledger.unpacked() or have_arrived(store) or is_outdated(store.path):
@@ -133,8 +133,10 @@ def _stand_in(project: Project, signal: Signal, error: Exception, fault: str) ->
         reply = standby.respond(project, signal)
     except Exception as second:  # noqa: BLE001
         unchecked = f"Aurora could not check this call ({complain(project, second)})."
-        reply = Reply(notice=f"{unchecked} Run `aurora doctor`." if signal.stoppable else "")
-    if signal.started and not isinstance(error, BusyError):
+        reply = Reply(
+            notice=f"{unchecked} Run `aurora doctor`." if signal.moment == "before_call" else ""
+        )
+    if signal.moment == "start" and not isinstance(error, BusyError):
         reply += Reply(notice=f"Aurora is not working ({fault}). Run `aurora doctor`.")
     return reply
 

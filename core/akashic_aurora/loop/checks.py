@@ -1,4 +1,7 @@
-"""The checks that can stop a call: the gate, workspace rules and locks. The first denial wins."""
+"""The checks that can stop a call: the gate, workspace rules, locks, then a lesson's guard.
+
+Every denial is given here, and the first one wins.
+"""
 
 from __future__ import annotations
 
@@ -14,6 +17,7 @@ from akashic_aurora.util import clock
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from akashic_aurora.loop.signals import Signal
+    from akashic_aurora.loop.turn import Turn
     from akashic_aurora.store.store import Store
     from akashic_aurora.workspace.triggers import Visit
 
@@ -25,11 +29,21 @@ TOO_COMPLEX = (
 )
 
 
-def check(store: Store, signal: Signal, visit: Visit) -> Reply:
-    """A denial, or else whatever the checks ask or warn of. It needs no write to succeed."""
+def check(turn: Turn) -> Reply:
+    """A denial, or else whatever the checks ask or warn of."""
+    if turn.signal.moment != "before_call":
+        return Reply()
+    turn.checked = reply = protections(turn.store, turn.signal, turn.visit)
+    if reply.denies or reply.asks:
+        return reply
+    return _guard(turn) or reply
+
+
+def protections(store: Store, signal: Signal, visit: Visit) -> Reply:
+    """The checks that need no write to succeed, and so still run when the store fails."""
     passed = Reply()
     with time_limit(SECONDS):
-        for each in (_gate, _workspace_rules, _locks) if signal.stoppable else ():
+        for each in (_gate, _workspace_rules, _locks) if signal.moment == "before_call" else ():
             try:
                 reply = each(store, signal, visit)
             except TooComplexError:
@@ -67,6 +81,13 @@ def _locks(store: Store, signal: Signal, _: Visit) -> Reply:
     from akashic_aurora.loop import locks
 
     return locks.check(store, signal)
+
+
+def _guard(turn: Turn) -> Reply | None:
+    action = turn.signal.action
+    if not (action and action.command and (lessons := turn.lessons())):
+        return None
+    return lessons.guard(action)
 
 
 def _has_relatives(store: Store) -> bool:

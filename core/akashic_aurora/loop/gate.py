@@ -17,7 +17,6 @@ from akashic_aurora.util.text import gist
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.gates.judgement import Judgement
     from akashic_aurora.loop.signals import Signal
     from akashic_aurora.store import payloads
     from akashic_aurora.store.store import Store
@@ -35,8 +34,10 @@ def check(store: Store, signal: Signal) -> Reply:
     from akashic_aurora.gates import recording
 
     try:
-        logged, verdict = _log(store, signal, judgement)
-        way_out = f"run `aurora gate override {logged}`"
+        ruling = recording.record(store, judgement, _subject(signal), _about(store, signal))
+        with suppress(AuroraError, OSError):
+            recording.watch(store, signal.session)
+        verdict, way_out = ruling.verdict, f"run `aurora gate override {ruling.id}`"
     except (AuroraError, OSError):
         if recording.permit_for(store, judgement, _subject(signal)):
             return Reply()
@@ -60,9 +61,7 @@ def _subject(signal: Signal) -> str:
     return repr([os.path.normpath(signal.cwd), *calls])
 
 
-def _log(store: Store, signal: Signal, judgement: Judgement) -> tuple[str, str]:
-    from akashic_aurora.gates import recording
-
+def _about(store: Store, signal: Signal) -> payloads.Judged:
     action, index = signal.actions[0], store.index
     actor = actors.load(index, signal.session, signal.subagent)
     # A call that was stopped is not among the actor's calls.
@@ -77,7 +76,4 @@ def _log(store: Store, signal: Signal, judgement: Judgement) -> tuple[str, str]:
     }
     if actor.subagent:
         about["subagent"] = actor.subagent
-    ruling = recording.record(store, judgement, _subject(signal), about)
-    with suppress(AuroraError, OSError):
-        recording.watch(store, signal.session)
-    return ruling.id, ruling.verdict
+    return about

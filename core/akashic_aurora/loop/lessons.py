@@ -10,6 +10,7 @@ from akashic_aurora.loop.render import compose
 from akashic_aurora.loop.signals import Reply
 from akashic_aurora.memory.effect import holdout
 from akashic_aurora.memory.episodes import actors
+from akashic_aurora.store.settings import Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,30 +20,41 @@ if TYPE_CHECKING:
     from akashic_aurora.memory.episodes.state import Actor
     from akashic_aurora.memory.recall.matches import Match
     from akashic_aurora.store import payloads
-    from akashic_aurora.store.actions import Outcome
-    from akashic_aurora.store.settings import Settings
+    from akashic_aurora.store.actions import Action, Outcome
     from akashic_aurora.store.store import Store
 
 GUARD = "guard"
 
 
-def deliver(store: Store, settings: Settings, signal: Signal, outcomes: list[Outcome]) -> Reply:
-    turn = _Turn(store, settings, signal)
-    offers = offers_for(store, settings.floor, signal, turn.actor, outcomes)
-    if signal.stoppable and signal.action and signal.action.command and settings.guards:
+class Delivery:
+    """The lessons that fit one signal. One of them may stop its call, or else they are shown."""
+
+    def __init__(self, store: Store, signal: Signal, outcomes: list[Outcome]) -> None:
+        self.store = store
+        self.signal = signal
+        self.settings = Settings(store)
+        self.reader = _Reader(store, self.settings, signal)
+        self.offers = offers_for(store, self.settings.floor, signal, self.reader.actor, outcomes)
+
+    def guard(self, action: Action) -> Reply | None:
+        """The denial of a command that a lesson guards."""
+        if not self.settings.guards:
+            return None
         from akashic_aurora.memory.recall.guards import guard_for
 
-        before = [match for offer in offers for match in offer.matches]
-        guard = guard_for(store, turn.actor, signal.action, before)
-        if guard and (reply := turn.deny(guard)).denies:
-            return reply
-    notice = _held_notice(offers, turn.actor)
-    news = any(o.episode or not turn.has(match) for o in offers for match in o.matches)
-    if not (news and signal.audible):
-        return notice
-    # Hooks of parallel calls overlap, and only one of them may show a given lesson.
-    with store.deciding():
-        return _Turn(store, settings, signal).inject([o for o in offers if o.matches]) + notice
+        before = [match for offer in self.offers for match in offer.matches]
+        guard = guard_for(self.store, self.reader.actor, action, before)
+        return self.reader.deny(guard) if guard else None
+
+    def deliver(self) -> Reply:
+        notice = _held_notice(self.offers, self.reader.actor)
+        news = any(o.episode or not self.reader.has(m) for o in self.offers for m in o.matches)
+        if not (news and self.signal.audible):
+            return notice
+        # Hooks of parallel calls overlap, and only one of them may show a given lesson.
+        with self.store.deciding():
+            reader = _Reader(self.store, self.settings, self.signal)
+            return reader.inject([offer for offer in self.offers if offer.matches]) + notice
 
 
 def _held_notice(offers: list[Offer], actor: Actor) -> Reply:
@@ -58,7 +70,7 @@ def _held_notice(offers: list[Offer], actor: Actor) -> Reply:
     return Reply()
 
 
-class _Turn:
+class _Reader:
     """One actor at one hook event, in its arm of the holdout."""
 
     def __init__(self, store: Store, settings: Settings, signal: Signal) -> None:
@@ -73,11 +85,11 @@ class _Turn:
         held = self.actor.eligible if self.assignment.withholds(match.lesson) else self.actor.shown
         return match.lesson.id in held
 
-    def deny(self, guard: Match) -> Reply:
+    def deny(self, guard: Match) -> Reply | None:
         """A denial is on record before it is given, or one call could be stopped for ever."""
         if self.assignment.withholds(guard.lesson):
             self._record(GUARD, [guard], [], {}, "")
-            return Reply()
+            return None
         text = (
             f"Aurora stopped this call once, because {guard.reason}. If you still want it, send the"
             f" same call again and it will run.\n{compose([guard], self.settings.max_chars).text}"

@@ -42,7 +42,7 @@ def deliver_mail(
     except BusyError:  # a reader of the same mail is at work
         return Reply()
     except SeatTakenError as refusal:
-        told = caller.state or signal.stopping  # on arrival
+        told = caller.state or signal.moment == "stop"  # on arrival
         return Reply() if told else _stand_down(store, caller, signal, refusal)
     news, total = box.announce(SAMPLE)
     if not news:

@@ -1,59 +1,18 @@
-"""Coordination's part in a hook: presence, leases, mail, pages and the sensorium.
-
-Most events need none of it. They find that out from a few queries, and load nothing more.
-"""
+"""Presence in a hook: who is calling, its leases, and whether it is idle or working."""
 
 from __future__ import annotations
 
 from akashic_aurora.coordination import identity
-from akashic_aurora.coordination.identity import IDLE, WORKING, Glance
-from akashic_aurora.loop.signals import Reply
-from akashic_aurora.store.settings import Settings
+from akashic_aurora.coordination.identity import WORKING, Glance
 from akashic_aurora.util import clock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from contextlib import ExitStack
-
     from akashic_aurora.coordination.identity import Caller
     from akashic_aurora.loop.signals import Signal
     from akashic_aurora.store import payloads
     from akashic_aurora.store.actions import Action
     from akashic_aurora.store.store import Store
-
-
-def coordinate(store: Store, signal: Signal, until_sent: ExitStack) -> Reply:
-    """What is put on `until_sent` is finished once the reply has gone out."""
-    caller = caller_of(store, signal)
-    reply = Reply()
-    if signal.ended or signal.started or (signal.stopping and signal.subagent):
-        from akashic_aurora.loop import session_start_end
-
-        if not signal.started:
-            session_start_end.leave(store, caller, signal)
-            return reply
-        caller, reply = session_start_end.arrive(store, caller, signal)
-    glance = note_activity(store, caller, signal)
-    if signal.stoppable and signal.action:
-        return reply
-    listening = (signal.audible or signal.stopping) and not signal.subagent
-    mail = Reply()
-    if listening and (glance.mail or glance.overdue):
-        from akashic_aurora.loop.mail import deliver_mail
-
-        mail = deliver_mail(store, Settings(store), caller, signal, until_sent)
-    if signal.audible or signal.prompt:
-        from akashic_aurora.loop.sensorium import sense
-
-        reply += sense(store, caller, signal, until_sent, has_mail=bool(mail.text))
-    reply += mail
-    if glance.pages and signal.visible:
-        from akashic_aurora.loop.mail import deliver_pages
-
-        reply += deliver_pages(store)
-    if not signal.subagent and not signal.started:
-        _note_state(store, caller, signal, IDLE if signal.stopping and not reply.text else WORKING)
-    return reply
 
 
 def caller_of(store: Store, signal: Signal) -> Caller:
@@ -66,7 +25,11 @@ def note_activity(store: Store, caller: Caller, signal: Signal) -> Glance:
     glance = Glance(store.index, caller.agent, clock.now())
     if glance.renewal:
         store.observe(identity.renewal(store, caller.agent))
-    if signal.stoppable and signal.action and is_noted(signal.action, under_locks=glance.locks):
+    if (
+        signal.moment == "before_call"
+        and signal.action
+        and is_noted(signal.action, under_locks=glance.locks)
+    ):
         _note_call(store, caller, signal, signal.action)
     return glance
 
@@ -77,9 +40,9 @@ def is_noted(action: Action, *, under_locks: bool) -> bool:
     return bool(action.call and (runs_verb or (under_locks and " commit" in action.command)))
 
 
-def _note_state(store: Store, caller: Caller, signal: Signal, state: str) -> None:
+def note_state(store: Store, caller: Caller, signal: Signal, state: str) -> None:
     # A session that began before the hooks were wired is noted at its next prompt or stop.
-    if state != caller.state and (caller.state or signal.prompt or signal.stopping):
+    if state != caller.state and (caller.state or signal.prompt or signal.moment == "stop"):
         _state(store, caller, signal, state)
 
 

@@ -59,7 +59,7 @@ def record(store: Store, signal: Signal) -> list[Outcome]:
             events.append(store.event("batch", {**who, "calls": signal.batch}))
         if signal.fresh_context:
             events.append(store.event("context", who))
-        if signal.ended:
+        if signal.moment == "end":
             events.append(store.event("end", who))
         store.observe(*events)
     return outcomes

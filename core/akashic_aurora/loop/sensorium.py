@@ -80,12 +80,14 @@ class _Look:
             from akashic_aurora.sensorium import changes
 
             found += changes.retries(actor, TRIES)
-        if not caller.subagent and (signal.at_rest or signal.prompt or signal.started):
+        if not caller.subagent and (signal.at_rest or signal.prompt or signal.moment == "start"):
             self._count_locks(caller.agent, now)
             if self._gone or queries.is_anything_due(store.index, caller.agent, now):
                 from akashic_aurora.sensorium import changes
 
-                found += changes.lost_locks(store, caller.agent, self._gone, resumed=signal.started)
+                found += changes.lost_locks(
+                    store, caller.agent, self._gone, resumed=signal.moment == "start"
+                )
                 found += changes.lapsed_claims(store, caller.agent)
                 found += changes.lapsing(store, caller.agent)
                 found += changes.due_jobs(store, caller.agent)

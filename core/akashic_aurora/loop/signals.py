@@ -5,9 +5,16 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Literal
 
     from akashic_aurora.sensorium.block import Allowance
     from akashic_aurora.store.actions import Action, Outcome
+
+    # "start" and "end" are those of a session.
+    # "before_call": the action has yet to run, and can be denied.
+    # "stop": the model has finished its turn. Text returned now would make it take another.
+    # "during": anything else, such as a prompt or a call's result.
+    Moment = Literal["start", "before_call", "during", "stop", "end"]
 
 
 class Signal:
@@ -16,6 +23,7 @@ class Signal:
     def __init__(self, session: str, subagent: str = "") -> None:
         self.session = session
         self.subagent = subagent
+        self.moment: Moment = "during"
         # Whether text returned for this event reaches the model. If not, nothing counts as shown.
         self.audible = True
         # Whether a notice reaches the person.
@@ -27,9 +35,7 @@ class Signal:
         self.action: Action | None = None
         # The same call's edits to other files, as in a patch.
         self.companions: list[Action] = []
-        # That action has yet to run, and can be denied.
-        self.stoppable = False
-        # The harness can put it to the person.
+        # The harness can put a call to the person.
         self.can_ask = False
         # An outcome, first hand.
         self.outcome: Outcome | None = None
@@ -45,11 +51,7 @@ class Signal:
         self.mid_batch = False
         # No call is running, so finished episodes can be judged.
         self.at_rest = False
-        # The model has finished its turn. Text returned now would make it take another.
-        self.stopping = False
-        self.started = False
-        self.ended = False
-        # That start or end is /clear, across which the agent stays the same.
+        # A start or end is /clear, across which the agent stays the same.
         self.cleared = False
         # The name that the person gave the agent, if any, and the harness's process and folder.
         self.agent = ""
@@ -67,16 +69,17 @@ class Signal:
     @property
     def key(self) -> str:
         """What is the same in two hooks that were told of one event."""
-        acts = (self.action if self.stoppable else None, self.outcome and self.outcome.action)
+        due = self.action if self.moment == "before_call" else None
+        acts = (due, self.outcome and self.outcome.action)
         calls = [each and (each.call or each.command or each.path) for each in acts]
-        moment = self.started, self.fresh_context, self.stopping, self.ended
+        moment = self.moment, self.fresh_context
         return repr((self.session, self.subagent, moment, self.prompt, calls, self.batch))
 
     @property
     def is_empty(self) -> bool:
         """Whether nothing has happened, as in `doctor`'s probe of a live store."""
         calls = self.action or self.outcome or self.batch or self.reports
-        return not (calls or self.prompt or self.started or self.stopping or self.ended)
+        return not (calls or self.prompt or self.moment in ("start", "stop", "end"))
 
 
 class Reply:

@@ -51,20 +51,21 @@ class Standby(Store):
 
 def respond(project: Project, signal: Signal) -> Reply:
     if not (
-        signal.started or signal.ended or (signal.stoppable and _could_matter(project, signal))
+        signal.moment in ("start", "end")
+        or (signal.moment == "before_call" and _could_matter(project, signal))
     ):
         return Reply()
     with closing(Standby(project)) as store:
-        reply = checks.check(store, signal, Visit(project, signal.actions, signal.cwd))
+        reply = checks.protections(store, signal, Visit(project, signal.actions, signal.cwd))
         with suppress(AuroraError, OSError):
             caller = presence.caller_of(store, signal)
-            if signal.started:
+            if signal.moment == "start":
                 store.observe(session_start_end.introduction(store, caller, signal)[1])
-            elif signal.ended:
+            elif signal.moment == "end":
                 session_start_end.leave(store, caller, signal)
             elif not reply.denies:
                 presence.note_activity(store, caller, signal)
-        if signal.stoppable and not store.essentials.is_whole:
+        if signal.moment == "before_call" and not store.essentials.is_whole:
             reply += Reply(notice=UNREAD)
     return reply
 

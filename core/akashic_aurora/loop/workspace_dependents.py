@@ -31,8 +31,8 @@ MAX_WATCHED = 40
 
 def follow(store: Store, signal: Signal, tree: Tree, paths: list[str]) -> Reply:
     """`paths` are those that the call names."""
-    if not signal.stoppable:
-        is_over = signal.stopping or signal.ended
+    if signal.moment != "before_call":
+        is_over = signal.moment in ("stop", "end")
         return _after(store, signal, tree, is_over) if signal.audible or is_over else Reply()
     written = dict.fromkeys(each.name for each in writes_of(tree, signal.actions, signal.cwd))
     names = [name for name in [*written][:MAX_WATCHED] if propagation.can_matter(tree, name)]

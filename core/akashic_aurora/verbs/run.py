@@ -64,7 +64,7 @@ class _Loop:
         except Exception as error:  # noqa: BLE001
             faults.record(self._context.project.store, fault := faults.describe(error))
             self._context.warn(f"the loop was skipped: {fault}")
-            if not signal.stoppable:
+            if signal.moment != "before_call":
                 return Reply()
             signal.agent, signal.cwd = self._agent, os.getcwd()
             self._show(reply := standby.respond(self._context.project, signal))
@@ -103,7 +103,8 @@ def run(
     line = command[2] if is_script and command[1] in ("-c", "-lc") else shlex.join(command)
     action = tools.shell_call(context.project, os.getcwd(), line, os.urandom(8).hex())
     loop, before, after = _Loop(context, agent), Signal(""), Signal("")
-    before.action, before.stoppable = action, True
+    before.moment = "before_call"
+    before.action = action
     if loop.tell(before).denies:
         return Ran(action.command, 1, True, loop.notes)
     status, output = relay(command, stdout=2 if context.as_json else 1)

@@ -101,7 +101,7 @@ class Cycle:
         entries = [] if self._job.is_blind else self._desk.conversation.load()
         entries = [each for each in entries if with_history or each.subject == about.id]
         history = _framed(conversation.transcript(entries)) if entries else ""
-        brief = self._session.tell(started=True, fresh_context=True, allowance=self._allowance())
+        brief = self._session.tell(moment="start", fresh_context=True, allowance=self._allowance())
         lessons = self._session.tell(prompt=admit(topic, MAX_COMMAND))
         parts = [brief.text, history, lessons.text, *request]
         return Turn("user", "\n\n".join(filter(None, parts)))

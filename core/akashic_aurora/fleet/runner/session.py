@@ -57,7 +57,7 @@ class Session:
 
     def rest(self) -> None:
         """Settle credit, renew leases and become idle."""
-        self.tell(stopping=True, at_rest=True, audible=False)
+        self.tell(moment="stop", at_rest=True, audible=False)
 
     def stay(self) -> None:
         present = presence.of(self.store.index, self.caller.session)
@@ -93,5 +93,5 @@ def seated(store: Store, agent: str, verbs: Verbs) -> Iterator[Session]:
                 ) from None
             store.commit(presence.statement(store, caller, IDLE, os.getpid()), *claim)
         session = Session(store, Caller(agent, caller.session, state=IDLE), verbs)
-        stack.callback(session.tell, ended=True, at_rest=True, audible=False)
+        stack.callback(session.tell, moment="end", at_rest=True, audible=False)
         yield session

@@ -62,7 +62,7 @@ class Toolbox:
         """The result of each call of one reply, with what the loop has to say of it."""
         actions = [*map(self._action, calls[:MAX_CALLS])]
         for call, action in zip(calls, actions, strict=False):
-            before = self._session.tell(action=action, stoppable=True)
+            before = self._session.tell(action=action, moment="before_call")
             status, output = (CANCELLED, "") if before.denies else self._attempt(call)
             is_last = action is actions[-1]
             after = self._session.tell(

@@ -62,7 +62,7 @@ class Event(HookEvent):
         if "--resident" in self.arguments and self.name in ("SessionStart", "Stop"):
             from akashic_aurora.harnesses.claude_code import resident_hooks
 
-            check = resident_hooks.at_start if signal.started else resident_hooks.at_stop
+            check = resident_hooks.at_start if signal.moment == "start" else resident_hooks.at_stop
             with suppress(OSError):  # the loop will meet the same fault, and report it
                 self._warning = check(self.project, signal.session, signal.pid)
         return signal
@@ -90,7 +90,8 @@ class Event(HookEvent):
     def _session_start(self, signal: Signal) -> None:
         # A resumed or forked session brings its context along.
         signal.fresh_context = self.text("source") not in ("resume", "fork")
-        signal.started, signal.cleared = True, self.text("source") == "clear"
+        signal.moment = "start"
+        signal.cleared = self.text("source") == "clear"
         if self._version < versions.BATCH_EVENT:
             from akashic_aurora.harnesses.claude_code.transcript import end_of
 
@@ -113,7 +114,8 @@ class Event(HookEvent):
 
     def _before(self, signal: Signal) -> None:
         signal.action = self._action(self.payload)
-        signal.audible, signal.stoppable, signal.can_ask = self._hears_before, True, True
+        signal.moment = "before_call"
+        signal.audible, signal.can_ask = self._hears_before, True
 
     def _success(self, signal: Signal) -> None:
         payload, action = self.payload, self._action(self.payload)
@@ -147,14 +149,18 @@ class Event(HookEvent):
 
     def _stop(self, signal: Signal) -> None:
         # Only mail is worth making the model answer once more.
-        signal.audible, signal.at_rest, signal.stopping = False, True, True
+        signal.moment = "stop"
+        signal.audible, signal.at_rest = False, True
         self._read_transcript(signal)
 
     def _subagent_stop(self, signal: Signal) -> None:
-        signal.audible, signal.stopping = False, bool(signal.subagent)
+        signal.audible = False
+        if signal.subagent:
+            signal.moment = "stop"
 
     def _end(self, signal: Signal) -> None:
-        signal.audible, signal.at_rest, signal.ended = False, True, True
+        signal.moment = "end"
+        signal.audible, signal.at_rest = False, True
         signal.cleared = self.text("reason") == "clear"
 
     def _read_transcript(self, signal: Signal) -> None:

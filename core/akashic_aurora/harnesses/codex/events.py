@@ -55,7 +55,8 @@ class Event(HookEvent):
         return specific_output(self.name, reply, blocks=self.name == "Stop")
 
     def _session_start(self, signal: Signal) -> None:
-        signal.started, signal.fresh_context = True, self.text("source") not in ("resume", "fork")
+        signal.moment = "start"
+        signal.fresh_context = self.text("source") not in ("resume", "fork")
 
     def _subagent_start(self, signal: Signal) -> None:
         signal.fresh_context = bool(signal.subagent)
@@ -65,7 +66,8 @@ class Event(HookEvent):
 
     def _before(self, signal: Signal) -> None:
         signal.action, *signal.companions = self._actions()
-        signal.stoppable, signal.echoes = True, self._recent().outcomes
+        signal.moment = "before_call"
+        signal.echoes = self._recent().outcomes
 
     def _after(self, signal: Signal) -> None:
         actions, recent = self._actions(), self._recent()
@@ -87,14 +89,18 @@ class Event(HookEvent):
 
     def _stop(self, signal: Signal) -> None:
         # Only mail is worth making the model answer once more.
-        signal.audible, signal.at_rest, signal.stopping = False, True, True
+        signal.moment = "stop"
+        signal.audible, signal.at_rest = False, True
         signal.echoes = self._recent().outcomes
 
     def _subagent_stop(self, signal: Signal) -> None:
-        signal.audible, signal.stopping = False, bool(signal.subagent)
+        signal.audible = False
+        if signal.subagent:
+            signal.moment = "stop"
 
     def _end(self, signal: Signal) -> None:
-        signal.audible, signal.at_rest, signal.ended = False, True, True
+        signal.moment = "end"
+        signal.audible, signal.at_rest = False, True
 
     def _recent(self) -> Recent:
         return Recent(self.project, self.cwd, self.text("transcript_path"))

@@ -91,7 +91,8 @@ class Event(HookEvent):
             chore()
 
     def _session_start(self, signal: Signal) -> None:
-        signal.started, signal.fresh_context = True, self.text("source") != "resume"
+        signal.moment = "start"
+        signal.fresh_context = self.text("source") != "resume"
 
     def _subagent_start(self, signal: Signal) -> None:
         signal.audible = signal.fresh_context = bool(signal.subagent)
@@ -114,7 +115,7 @@ class Event(HookEvent):
 
     def _before(self, signal: Signal) -> None:
         signal.action, *signal.companions = self._actions(self._reply.starting())
-        signal.stoppable = True
+        signal.moment = "before_call"
         self._afterwards.append(self._reply.note_start)
 
     def _after(self, signal: Signal) -> None:
@@ -143,12 +144,14 @@ class Event(HookEvent):
         self._afterwards.append(lambda: self._owed.restart(self.name))
 
     def _stop(self, signal: Signal) -> None:
-        signal.audible, signal.at_rest, signal.stopping = False, True, True
+        signal.moment = "stop"
+        signal.audible, signal.at_rest = False, True
         if signal.subagent:
             self._forget()
 
     def _end(self, signal: Signal) -> None:
-        signal.audible, signal.at_rest, signal.ended = False, True, True
+        signal.moment = "end"
+        signal.audible, signal.at_rest = False, True
         self._forget()
 
     def _outcome(self, action: Action, result_type: object, text: str) -> Outcome:

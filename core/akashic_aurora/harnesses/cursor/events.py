@@ -66,7 +66,8 @@ class Event(HookEvent):
         return json.dumps({key: reply.text})
 
     def _session_start(self, signal: Signal) -> None:
-        signal.started = signal.fresh_context = True
+        signal.moment = "start"
+        signal.fresh_context = True
 
     def _prompt(self, signal: Signal) -> None:
         signal.prompt = admit(self.text("prompt"), MAX_PROMPT)
@@ -74,7 +75,8 @@ class Event(HookEvent):
 
     def _before(self, signal: Signal) -> None:
         signal.action, *signal.companions = self._actions()
-        signal.audible, signal.stoppable = False, True
+        signal.moment = "before_call"
+        signal.audible = False
 
     def _after(self, signal: Signal) -> None:
         signal.action, *signal.companions = action, *others = self._actions()
@@ -95,11 +97,13 @@ class Event(HookEvent):
         """Mail waits if a follow-up would be dropped, or would undo the person's interrupt."""
         count = self.payload.get("loop_count")
         spent = isinstance(count, int) and count >= FOLLOW_UPS
-        signal.stopping = not spent and self.text("status") not in ("aborted", "error")
+        if not spent and self.text("status") not in ("aborted", "error"):
+            signal.moment = "stop"
         signal.audible, signal.at_rest = False, True
 
     def _end(self, signal: Signal) -> None:
-        signal.audible, signal.at_rest, signal.ended = False, True, True
+        signal.moment = "end"
+        signal.audible, signal.at_rest = False, True
 
     def _actions(self) -> list[Action]:
         call = self.text("tool_use_id") or tools.stand_in_id(

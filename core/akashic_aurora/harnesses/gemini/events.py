@@ -78,7 +78,8 @@ class Event(HookEvent):
             self._owed.drop()
 
     def _session_start(self, signal: Signal) -> None:
-        signal.started, signal.cleared, signal.audible = True, self._emptied, not self._emptied
+        signal.moment = "start"
+        signal.cleared, signal.audible = self._emptied, not self._emptied
         signal.fresh_context = self.text("source") not in ("resume", "clear")
 
     def _prompt(self, signal: Signal) -> None:
@@ -90,12 +91,15 @@ class Event(HookEvent):
     def _before(self, signal: Signal) -> None:
         signal.action = self._action(self._locate(signal).alike[-1:])
         signal.cwd = calls.folder(self.cwd, self.payload.get("tool_input"))
-        signal.audible, signal.stoppable = False, True
+        signal.moment = "before_call"
+        signal.audible = False
 
     def _after(self, signal: Signal) -> None:
         running = self._locate(signal)
         if self.text("tool_name") == "complete_task":  # a subagent's last word
-            signal.audible, signal.stopping = False, bool(signal.subagent)
+            signal.audible = False
+            if signal.subagent:
+                signal.moment = "stop"
             return
         signal.action = self._action(running.alike[-1:])
         signal.outcome = self._outcome(signal.action)
@@ -107,13 +111,15 @@ class Event(HookEvent):
         signal.audible, signal.at_rest = self._error.get("type") not in _NOT_FOR_THE_MODEL, True
 
     def _stop(self, signal: Signal) -> None:
-        signal.audible, signal.at_rest, signal.stopping = False, True, True
+        signal.moment = "stop"
+        signal.audible, signal.at_rest = False, True
 
     def _compression(self, signal: Signal) -> None:
         signal.audible = False
 
     def _end(self, signal: Signal) -> None:
-        signal.audible, signal.at_rest, signal.ended = False, True, True
+        signal.moment = "end"
+        signal.audible, signal.at_rest = False, True
         signal.cleared = self.text("reason") == "clear"
 
     def _locate(self, signal: Signal) -> Running:

@@ -51,7 +51,8 @@ class Event(HookEvent):
         arguments = self._fields("output").get("args")
         signal.action, *signal.companions = self._actions(arguments)
         signal.cwd = calls.folder(self.cwd, arguments)
-        signal.audible, signal.stoppable = False, True
+        signal.moment = "before_call"
+        signal.audible = False
 
     def _after(self, signal: Signal) -> None:
         result, done = self._fields("output"), self._actions(self._fields("input").get("args"))
@@ -72,15 +73,18 @@ class Event(HookEvent):
 
     def _idle(self, signal: Signal) -> None:
         signal.audible, signal.at_rest = False, True
-        signal.stopping = bool(signal.subagent or self.payload.get("resumable"))
+        if signal.subagent or self.payload.get("resumable"):
+            signal.moment = "stop"
 
     def _end(self, signal: Signal) -> None:
-        signal.audible, signal.at_rest, signal.ended = False, True, True
+        signal.moment = "end"
+        signal.audible, signal.at_rest = False, True
 
     def _beginnings(self, signal: Signal) -> None:
         signal.fresh_context = bool(self.payload.get("fresh"))
         starting = bool(self.payload.get("starting"))
-        signal.started = (starting or signal.fresh_context) and not signal.subagent
+        if (starting or signal.fresh_context) and not signal.subagent:
+            signal.moment = "start"
         # /new ends no session, so the one before would keep the mail for a name that they share.
         signal.cleared = starting and signal.fresh_context and bool(signal.agent)
 
