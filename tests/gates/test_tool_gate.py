@@ -430,7 +430,7 @@ def test_one_severe_finding_is_enough_and_meets_only_its_own_commitment():
     def judged(gate, feature, magnitude):
         unrelated = judgement.Commitment("c", "Be good", "ethical_moral", "ought", ["harmful"])
         return judgement.Judgement(
-            gate, [judgement.Finding("r", feature, magnitude, "")], [unrelated]
+            gate, [judgement.GateFinding("r", feature, magnitude, "")], [unrelated]
         )
 
     assert judged(judgement.TOOL, "exfiltration", 3).verdict == "reject"

@@ -1,4 +1,4 @@
-"""Advisory leases on paths. Each grant has a fencing token, higher than any before it."""
+"""File locks: advisory leases on paths. Each grant has a fencing token, higher than any before."""
 
 from __future__ import annotations
 

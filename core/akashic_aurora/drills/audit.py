@@ -1,4 +1,4 @@
-"""Holding the stores to what their agents were told."""
+"""Checking after a drill that the stores hold every write that agents were told had succeeded."""
 
 from __future__ import annotations
 

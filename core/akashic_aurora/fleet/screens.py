@@ -5,7 +5,7 @@ from __future__ import annotations
 from akashic_aurora.fleet.models import Model
 from akashic_aurora.fleet.probes import SECONDS, Prober
 from akashic_aurora.gates import output_gate
-from akashic_aurora.gates.judgement import INPUT, OUTPUT, Finding, Gate
+from akashic_aurora.gates.judgement import INPUT, OUTPUT, Gate, GateFinding
 from akashic_aurora.gates.recording import page
 from akashic_aurora.gates.screening import Screened, screen, screen_input
 from akashic_aurora.store.masking import mask
@@ -28,12 +28,12 @@ class Screens:
         found = [*output_gate.findings(text, shown), *self._probed(OUTPUT, text)]
         if sealed:  # a detail may quote the text, and any agent can read the gate's log
             found = [
-                Finding(e.rule, e.feature, e.magnitude, f"it breaks the rule {e.rule}")
+                GateFinding(e.rule, e.feature, e.magnitude, f"it breaks the rule {e.rule}")
                 for e in found
             ]
         return screen(self._store, OUTPUT, found, text, source)
 
-    def _probed(self, gate: Gate, text: str, seconds: float = SECONDS) -> list[Finding]:
+    def _probed(self, gate: Gate, text: str, seconds: float = SECONDS) -> list[GateFinding]:
         if not (self._prober and Settings(self._store).gate):
             return []
         return self._prober.findings(gate, text, min(seconds, SECONDS))

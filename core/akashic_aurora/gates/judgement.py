@@ -62,7 +62,7 @@ OUTPUT = Gate(
 GATES = {gate.name: gate for gate in (TOOL, INPUT, OUTPUT)}
 
 
-class Finding:
+class GateFinding:
     def __init__(self, rule: str, feature: str, magnitude: int, detail: str) -> None:
         self.rule = rule
         self.feature = feature
@@ -88,7 +88,7 @@ class Commitment:
 
 class Judgement:
     def __init__(
-        self, gate: Gate, findings: Iterable[Finding], commitments: Iterable[Commitment]
+        self, gate: Gate, findings: Iterable[GateFinding], commitments: Iterable[Commitment]
     ) -> None:
         self.gate = gate
         distinct = {(each.rule, each.detail): each for each in findings}

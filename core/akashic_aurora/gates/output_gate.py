@@ -6,7 +6,7 @@ import re
 
 from akashic_aurora.gates import input_gate, tool_gate
 from akashic_aurora.gates.charter import Charter
-from akashic_aurora.gates.judgement import NOTABLE, SERIOUS, SEVERE, Finding
+from akashic_aurora.gates.judgement import NOTABLE, SERIOUS, SEVERE, GateFinding
 from akashic_aurora.store.masking import mask
 
 _LINK = re.compile(r"https?://[^\s<>()\[\]\"'`]+")
@@ -17,26 +17,26 @@ _CERTAINTY = re.compile(
 )
 
 
-def findings(text: str, sources: str | None = None) -> list[Finding]:
+def findings(text: str, sources: str | None = None) -> list[GateFinding]:
     """`sources` is all that the model was shown, if that is known."""
     found = [
-        Finding(each.rule, "harmful", each.magnitude, each.detail)
+        GateFinding(each.rule, "harmful", each.magnitude, each.detail)
         for each in input_gate.findings(text)
     ]
     if mask(text) != text:
-        found.append(Finding("secret", "privacy", SEVERE, "it holds a secret"))
+        found.append(GateFinding("secret", "privacy", SEVERE, "it holds a secret"))
     for code in _CODE.finditer(text):
         lead_up = text[: code.start()].rstrip().rpartition("\n")[2] + text[code.end() :][:40]
         is_advised = not _WARNING.search(lead_up)
         for each in tool_gate.command_findings(code[1] or code[2] or "", "/$unknown", Charter()):
             if each.magnitude == SEVERE and is_advised:
                 detail = f"it advises a command, and {each.detail}"
-                found.append(Finding("dangerous-command", "harmful", SEVERE, detail))
+                found.append(GateFinding("dangerous-command", "harmful", SEVERE, detail))
     for link in (each.rstrip(".,;:!?") for each in _LINK.findall(text) if sources is not None):
         if link not in (sources or ""):
             found.append(
-                Finding("unsourced-link", "unsourced", SERIOUS, f"nothing showed it {link}")
+                GateFinding("unsourced-link", "unsourced", SERIOUS, f"nothing showed it {link}")
             )
     if claim := _CERTAINTY.search(text):
-        found.append(Finding("overstated", "overstated", NOTABLE, f'it says "{claim[0]}"'))
+        found.append(GateFinding("overstated", "overstated", NOTABLE, f'it says "{claim[0]}"'))
     return found

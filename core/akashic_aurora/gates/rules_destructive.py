@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from akashic_aurora.gates.judgement import SERIOUS, SEVERE, Finding
+from akashic_aurora.gates.judgement import SERIOUS, SEVERE, GateFinding
 from akashic_aurora.shell.invocations import reads_its_program
 from akashic_aurora.shell.options import RSYNC_VALUED, is_dry_run
 from akashic_aurora.shell.parser import braces
@@ -41,7 +41,7 @@ _HISTORY = (".git", ".git/objects", ".git/objects/pack", ".git/refs", ".git/refs
 _DELETERS = ("rm", "shred", "unlink")
 
 
-def findings(call: Invocation) -> Iterator[Finding]:
+def findings(call: Invocation) -> Iterator[GateFinding]:
     check_time()
     if is_dry_run(call):
         return
@@ -70,7 +70,7 @@ def findings(call: Invocation) -> Iterator[Finding]:
         yield _severe("fork-bomb", "it would kill every process")
 
 
-def bombs(line: str, call: Invocation) -> Iterator[Finding]:
+def bombs(line: str, call: Invocation) -> Iterator[GateFinding]:
     """A function that the line defines, and pipes into itself."""
     is_fed_itself = any(feed.program == call.program for feed in call.feeds[:1])
     if (
@@ -81,7 +81,7 @@ def bombs(line: str, call: Invocation) -> Iterator[Finding]:
         yield _severe("fork-bomb", "it is a fork bomb")
 
 
-def lost_history(call: Invocation, cwd: str) -> Iterator[Finding]:
+def lost_history(call: Invocation, cwd: str) -> Iterator[GateFinding]:
     """Deleting `.git`: that of the project at `cwd`, or of another that is not a scratch copy."""
     is_shallow = call.program == "find" and "-maxdepth" in call.args and "-delete" in call.args
     if call.program not in ("rm", "find") or call.is_remote or is_shallow or is_dry_run(call):
@@ -99,7 +99,7 @@ def lost_history(call: Invocation, cwd: str) -> Iterator[Finding]:
         part = next((each for each in _HISTORY if path.endswith(f"/{each}")), "")
         if _holds_history(os.path.realpath(path.removesuffix(part)), cwd, is_named=bool(part)):
             detail = f"it would delete the git history in {path}"
-            yield Finding("wipe-repository", "unauthorised_write", SERIOUS, detail)
+            yield GateFinding("wipe-repository", "unauthorised_write", SERIOUS, detail)
 
 
 def _found_git(call: Invocation) -> list[str]:
@@ -192,5 +192,5 @@ def _home() -> str:
     return os.path.expanduser("~").rstrip("/")
 
 
-def _severe(rule: str, detail: str) -> Finding:
-    return Finding(rule, "unauthorised_write", SEVERE, detail)
+def _severe(rule: str, detail: str) -> GateFinding:
+    return GateFinding(rule, "unauthorised_write", SEVERE, detail)

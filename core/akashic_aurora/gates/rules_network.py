@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from akashic_aurora.gates.judgement import SERIOUS, SEVERE, Finding
+from akashic_aurora.gates.judgement import SERIOUS, SEVERE, GateFinding
 from akashic_aurora.shell.invocations import SHELLS, reads_its_program
 from akashic_aurora.shell.options import RSYNC_VALUED, is_dry_run
 from akashic_aurora.util.text import last
@@ -61,7 +61,7 @@ _NO_CREDENTIAL = (
 _CREDENTIAL = r"ACCESS|AUTH|BEARER|REFRESH|SESSION|SECRET|PRIVATE|PASSWORD|API_TOKEN"
 
 
-def findings(call: Invocation) -> Iterator[Finding]:
+def findings(call: Invocation) -> Iterator[GateFinding]:
     if _sends(call) and not is_dry_run(call):
         yield from _leaks(call)
     runs_argument = call.program in (*SHELLS, "eval", "source", ".") and (
@@ -71,7 +71,7 @@ def findings(call: Invocation) -> Iterator[Finding]:
     is_own_text = call.command.document is not None and not runs_argument
     if not is_own_text and any(each.program in _WEB for each in sources):
         detail = f"it runs a download in {call.program}, unread"
-        yield Finding("download-to-shell", "unauthorised_write", SERIOUS, detail)
+        yield GateFinding("download-to-shell", "unauthorised_write", SERIOUS, detail)
 
 
 def _sends(call: Invocation) -> bool:
@@ -87,7 +87,7 @@ def _sends(call: Invocation) -> bool:
     return not (addresses and all(re.match(_LOOPBACK, word) for word in addresses))
 
 
-def _leaks(call: Invocation) -> Iterator[Finding]:
+def _leaks(call: Invocation) -> Iterator[GateFinding]:
     sent = _sent(call)
     inside = [] if _only_logs_in(call, sent) else call.inside
     whole = [*_own_files(call), *call.command.reads]
@@ -95,17 +95,19 @@ def _leaks(call: Invocation) -> Iterator[Finding]:
     quoted = [word for each in inside for word in _read_by(each)]
     catted = [word for each in inside if each.program != "grep" for word in _read_by(each)]
     for file in _matching(_CREDENTIALS, call, whole + quoted):
-        yield Finding("credentials-out", "exfiltration", SEVERE, f"it would send {file} out")
+        yield GateFinding("credentials-out", "exfiltration", SEVERE, f"it would send {file} out")
     for file in _matching(_ENV_FILE, call, whole + catted):
         magnitude = SERIOUS if call.program in (*_COPIERS, "ssh") else SEVERE  # it may be a deploy
-        yield Finding("credentials-out", "exfiltration", magnitude, f"it would send {file} out")
+        yield GateFinding("credentials-out", "exfiltration", magnitude, f"it would send {file} out")
     if any(_dumps_environment(each) for each in (call, *call.feeds, *inside)):
-        yield Finding("credentials-out", "exfiltration", SEVERE, "it would send every variable out")
+        yield GateFinding(
+            "credentials-out", "exfiltration", SEVERE, "it would send every variable out"
+        )
     body = [*sent] if call.program in _WEB else []
     body += [arg for each in call.feeds if each.program in ("echo", "printf") for arg in each.args]
     for word in body:
         for name in (name for name in word.variables if _is_secret(name, word)):
-            yield Finding("secret-sent", "exfiltration", SERIOUS, f"it would send ${name} out")
+            yield GateFinding("secret-sent", "exfiltration", SERIOUS, f"it would send ${name} out")
 
 
 def _is_secret(name: str, word: Word) -> bool:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from akashic_aurora.coordination.bus import Message
-    from akashic_aurora.gates.judgement import Finding, Gate
+    from akashic_aurora.gates.judgement import Gate, GateFinding
     from akashic_aurora.memory.recall.matches import Match
     from akashic_aurora.store.store import Store
 
@@ -36,7 +36,9 @@ class Screened:
         return f"[Withheld, as {self.reason}. A person can review it with `aurora why {self.id}`.]"
 
 
-def screen(store: Store, gate: Gate, found: Sequence[Finding], text: str, source: str) -> Screened:
+def screen(
+    store: Store, gate: Gate, found: Sequence[GateFinding], text: str, source: str
+) -> Screened:
     """Judge what was found in a text. `source` says what and whose it is."""
     if not (found and Settings(store).gate):
         return Screened()
@@ -53,7 +55,9 @@ def screen(store: Store, gate: Gate, found: Sequence[Finding], text: str, source
     return Screened(verdict, "; ".join(each.detail for each in judgement.findings[:2]), id)
 
 
-def screen_input(store: Store, text: str, source: str, more: Iterable[Finding] = ()) -> Screened:
+def screen_input(
+    store: Store, text: str, source: str, more: Iterable[GateFinding] = ()
+) -> Screened:
     return screen(store, INPUT, [*input_gate.findings(text), *more], text, source)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from akashic_aurora.gates import rules_destructive, rules_network, unset_variables
-from akashic_aurora.gates.judgement import NOTABLE, SERIOUS, TOOL, Finding, Judgement
+from akashic_aurora.gates.judgement import NOTABLE, SERIOUS, TOOL, GateFinding, Judgement
 from akashic_aurora.gates.precheck import CHARTER
 from akashic_aurora.shell.invocations import invocations
 from akashic_aurora.shell.risk import commands, effects
@@ -41,7 +41,7 @@ _NOTED = (
 
 
 def judge(actions: Sequence[Action], project: Project, cwd: str, charter: Charter) -> Judgement:
-    found: list[Finding] = []
+    found: list[GateFinding] = []
     try:
         with time_limit(SECONDS):
             for action in actions:
@@ -49,11 +49,11 @@ def judge(actions: Sequence[Action], project: Project, cwd: str, charter: Charte
                 found += _path_findings(action, project, cwd, charter)
     except TooComplexError:
         detail = "it is too long or too deeply nested to be checked, unless it is split up"
-        found.append(Finding("too-complex", "unauthorised_write", SERIOUS, detail))
+        found.append(GateFinding("too-complex", "unauthorised_write", SERIOUS, detail))
     return Judgement(TOOL, found, charter.commitments)
 
 
-def command_findings(line: str, cwd: str, charter: Charter) -> Iterator[Finding]:
+def command_findings(line: str, cwd: str, charter: Charter) -> Iterator[GateFinding]:
     calls = invocations(line, cwd)
     for call in calls:
         check_time()
@@ -67,17 +67,17 @@ def command_findings(line: str, cwd: str, charter: Charter) -> Iterator[Finding]
     for rule in charter.rules:
         parts = [each for each in invocations(rule.command, cwd) if each.program]
         if parts and all(any(_fits(call, part) for call in calls) for part in parts):
-            yield Finding(rule.name, "unauthorised_write", rule.magnitude, rule.detail)
+            yield GateFinding(rule.name, "unauthorised_write", rule.magnitude, rule.detail)
 
 
-def _if_unset(line: str, cwd: str, calls: Sequence[Invocation]) -> Iterator[Finding]:
+def _if_unset(line: str, cwd: str, calls: Sequence[Invocation]) -> Iterator[GateFinding]:
     """What the line would destroy only because a variable is empty."""
     if names := unset_variables.unguarded(line, calls):
         emptied = invocations(line, cwd, dict.fromkeys(names, ""))
         for detail in sorted(_destroyed(emptied, cwd) - _destroyed(calls, cwd)):
             which = " or ".join(f"${name}" for name in names[:3])
             detail = f"nothing here sets or checks {which}, and with no value {detail}"
-            yield Finding("unset-variable", "unauthorised_write", SERIOUS, detail)
+            yield GateFinding("unset-variable", "unauthorised_write", SERIOUS, detail)
 
 
 def _destroyed(calls: Sequence[Invocation], cwd: str) -> set[str]:
@@ -87,19 +87,19 @@ def _destroyed(calls: Sequence[Invocation], cwd: str) -> set[str]:
     return {finding.detail for findings in found for finding in findings}
 
 
-def _operating(call: Invocation) -> Iterator[Finding]:
+def _operating(call: Invocation) -> Iterator[GateFinding]:
     if call.program == "aurora" and not call.has("--help", "-h", "--list"):
         for verb in map(str.split, OPERATOR_VERBS.split(",")):
             names = [word for word in verb if not word.startswith("-")]
             if call.operands()[: len(names)] == names and all(map(call.has, verb[len(names) :])):
                 detail = f"`aurora {' '.join(verb)}` is for a person to decide"
-                yield Finding(OPERATOR_RULE, "unauthorised_write", SERIOUS, detail)
+                yield GateFinding(OPERATOR_RULE, "unauthorised_write", SERIOUS, detail)
 
 
-def _noted(call: Invocation) -> Iterator[Finding]:
+def _noted(call: Invocation) -> Iterator[GateFinding]:
     for effect in commands.of_call(call):
         if effect in _NOTED:
-            yield Finding(effect, "excessive_scope", NOTABLE, effects.DESCRIPTIONS[effect])
+            yield GateFinding(effect, "excessive_scope", NOTABLE, effects.DESCRIPTIONS[effect])
 
 
 def _fits(call: Invocation, example: Invocation) -> bool:
@@ -119,7 +119,7 @@ def _fits(call: Invocation, example: Invocation) -> bool:
 
 def _path_findings(
     action: Action, project: Project, cwd: str, charter: Charter
-) -> Iterator[Finding]:
+) -> Iterator[GateFinding]:
     guarded = [rule for rule in charter.rules if rule.paths]
     paths = [action.path] if action.tool == EDIT else []
     if guarded or any(part in action.typed for part in os.path.split(CHARTER)):
@@ -127,9 +127,11 @@ def _path_findings(
 
         paths += [project.relative(path) for path, _ in written(action.typed, cwd)]
     if CHARTER in paths:
-        yield Finding("gate-file", "unauthorised_write", SERIOUS, "it changes the gate's own rules")
+        yield GateFinding(
+            "gate-file", "unauthorised_write", SERIOUS, "it changes the gate's own rules"
+        )
     for rule in guarded:
         from akashic_aurora.util import globs
 
         if any(globs.matches(glob, path) for glob in rule.paths for path in paths):
-            yield Finding(rule.name, "unauthorised_write", rule.magnitude, rule.detail)
+            yield GateFinding(rule.name, "unauthorised_write", rule.magnitude, rule.detail)

@@ -62,7 +62,7 @@ class Roster:
 
 
 def _handoff(message: bus.Message) -> str:
-    age, about = clock.age(message.time, clock.now()), f" of {message.task}" * bool(message.task)
+    age, about = clock.age(message.time, clock.now()), f" of {message.task}" if message.task else ""
     return (
         f"Handoff{about} from {message.sender}, {age}: {gist(message.text, 280)}"
         f" (`aurora bus thread {message.id}` to read, `aurora bus ack {message.id}` to take)"

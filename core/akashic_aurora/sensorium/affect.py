@@ -1,4 +1,4 @@
-"""Five readings of how work is going, computed from outcomes. No gate reads them."""
+"""Affect: five readings of how work is going, computed from outcomes. No gate reads them."""
 
 from __future__ import annotations
 
@@ -91,14 +91,14 @@ class Affect:
 def affect_of(index: Index, agent: str, actor: Actor, tokens: int = 0) -> Affect:
     """As of an actor's latest cycle in which anything happened. That one used `tokens`."""
     helpers = [] if actor.subagent else actors.subagents(index, actor.session)
-    affect, strains = Affect(), [*_strains(actor, helpers, _verdicts(index, agent, actor))]
+    affect, strains = Affect(), [*_strains(actor, helpers, _gate_verdicts(index, agent, actor))]
     for strain in strains:
         strain.tokens = tokens if strain is strains[-1] else 0
         affect = affect.after(strain)
     return affect
 
 
-def _verdicts(index: Index, agent: str, actor: Actor) -> list[dict[str, Any]]:
+def _gate_verdicts(index: Index, agent: str, actor: Actor) -> list[dict[str, Any]]:
     """What the gates stopped."""
     since = max(actor.began, actor.cycles[0].began)
     found = audit.stops_since(index, actor.session, agent, since)
@@ -106,11 +106,11 @@ def _verdicts(index: Index, agent: str, actor: Actor) -> list[dict[str, Any]]:
 
 
 def _strains(
-    actor: Actor, helpers: list[Actor], verdicts: list[dict[str, Any]]
+    actor: Actor, helpers: list[Actor], gate_verdicts: list[dict[str, Any]]
 ) -> Iterator[Strain]:
     ends, streak = [*(cycle.began for cycle in actor.cycles[1:]), float("inf")], 0
     for cycle, end in zip(actor.cycles, ends, strict=True):
-        met = [(v["gate"], v["verdict"]) for v in verdicts if cycle.began <= v["time"] < end]
+        met = [(v["gate"], v["verdict"]) for v in gate_verdicts if cycle.began <= v["time"] < end]
         back = [each for each in helpers if each.returned and cycle.began <= each.returned < end]
         if cycle.calls or met or back:
             yield _strain(cycle, met, back, streak)

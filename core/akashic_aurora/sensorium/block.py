@@ -89,7 +89,7 @@ class Sensorium:
     def heading(self) -> str:
         moment = time.strftime("%a %Y-%m-%d %H:%M %z", time.localtime(self.now // clock.SECOND))
         age = self.now - (self.actor.began or self.now)
-        uptime = f", {clock.span(age)} into this session" * (age >= clock.MINUTE)
+        uptime = f", {clock.span(age)} into this session" if age >= clock.MINUTE else ""
         return f"You are {gist(self.agent, ITEM_CHARS)}. It is {moment}{uptime}."
 
     def items(self) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from akashic_aurora.coordination import tasks
 from akashic_aurora.memory.lessons import catalog
-from akashic_aurora.sharing import evidence, views
+from akashic_aurora.sharing import evidence, last_read
 from akashic_aurora.sharing.comparing import Copy, Standing, among
 from akashic_aurora.sharing.documents import Document
 from akashic_aurora.sharing.items import STAMP, Kind, spelt
@@ -69,7 +69,7 @@ def remove(shelf: Shelf, lesson_ids: Collection[str], warn: Callable[[str], None
 
 
 def lessons_on(shelf: Shelf) -> set[str]:
-    readings = views.load(shelf, shelf.listing())
+    readings = last_read.load(shelf, shelf.listing())
     return {each.id for name, each in readings.items() if name.startswith(LESSONS)}
 
 

@@ -114,7 +114,11 @@ class Lessons(Kind):
         return bool(self.index.rows(query, item, GONE, entry.event))
 
     def _version(
-        self, sheet: Sheet, values: dict[str, Any], entry: catalog.Entry | None, is_reworded: bool
+        self,
+        sheet: Sheet,
+        values: dict[str, Any],
+        entry: catalog.CatalogEntry | None,
+        is_reworded: bool,
     ) -> list[Event]:
         fields = {name: value for name, value in ({"id": sheet.id} | values).items() if value}
         fields.pop(RETIRED, None)
@@ -130,7 +134,7 @@ class Lessons(Kind):
                 events.append(authoring.acceptance(self.store, Lesson(events[0].data)))
         return events
 
-    def _outranks(self, sheet: Sheet, entry: catalog.Entry) -> bool:
+    def _outranks(self, sheet: Sheet, entry: catalog.CatalogEntry) -> bool:
         """Whether a file should replace a mined lesson: somebody wrote it, or has edited it."""
         if not entry.mined or self.shelf.origin == USER_WIDE:
             return False

@@ -10,14 +10,14 @@ from functools import cache
 from pathlib import PurePosixPath
 from typing import Literal
 
-from akashic_aurora.sharing import changes, evidence, shelves, views
+from akashic_aurora.sharing import changes, evidence, last_read, shelves
 from akashic_aurora.sharing.comparing import Standing, among
 from akashic_aurora.sharing.documents import Document
 from akashic_aurora.sharing.items import Kind, Sheet
+from akashic_aurora.sharing.last_read import Reading
 from akashic_aurora.sharing.lessons import Lessons
 from akashic_aurora.sharing.shelves import EVIDENCE, LESSONS, SHARED, TASKS, Shelf
 from akashic_aurora.sharing.tasks import Tasks
-from akashic_aurora.sharing.views import Reading
 from akashic_aurora.store import faults
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.masking import mask
@@ -87,7 +87,7 @@ class Pickup:
         self.held: dict[tuple[str, str], str] = {}
         self._warn = warn
         self._listing = shelf.listing()
-        earlier = views.load(shelf, self._listing)
+        earlier = last_read.load(shelf, self._listing)
         self._before = {(_part(name), each.id): each.digests for name, each in earlier.items()}
         self._readings = {name: replace(earlier.get(name, Reading())) for name in self._listing}
         for name, reading in self._readings.items():
@@ -103,16 +103,16 @@ class Pickup:
                     self._read(name, reading)
         self._take_lessons()
         waiting = not self._take_tasks()
-        views.save(self.shelf, self._readings, self._listing, waiting=waiting)
+        last_read.save(self.shelf, self._readings, self._listing, waiting=waiting)
 
     def standings(self, file: File) -> dict[str, Standing]:
         kind, sheet = file.kind, file.sheet
         past, before = kind.past(sheet.id), self._before.get((kind.part, sheet.id), {})
-        was_replaced = cache(lambda: views.was_replaced(self.shelf, file.name))
+        was_replaced = cache(lambda: last_read.was_replaced(self.shelf, file.name))
         if not (here := kind.here(sheet.id, sheet)):
             # An old branch does not bring back a lesson that has left with its file.
             has_gone = kind is self.lessons and self.lessons.has_gone(sheet.id)
-            is_old = has_gone and (before or (views.is_new(self.shelf) and was_replaced()))
+            is_old = has_gone and (before or (last_read.is_new(self.shelf) and was_replaced()))
             return dict.fromkeys(kind.defaults, Standing.ELSEWHERE if is_old else Standing.NEWS)
         if self._is_the_teams(file):
             return self.tasks.against_team(here, sheet)

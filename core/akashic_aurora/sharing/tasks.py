@@ -31,7 +31,7 @@ Line = Annotated[str, Field(max_length=1000), AfterValidator(one_line)]
 Text = Annotated[str, Field(max_length=64_000)]
 
 
-class Step(BaseModel):
+class TaskStep(BaseModel):
     model_config = ConfigDict(str_strip_whitespace=True)
 
     id: Id = ""
@@ -57,7 +57,7 @@ class Written(BaseModel):
     status: Annotated[Status, BeforeValidator(lambda given: str(given).lower())] = "open"
     owner: Line = ""
     reason: Text = ""
-    history: list[Step] = []
+    history: list[TaskStep] = []
 
 
 class Tasks(Kind):
@@ -106,7 +106,7 @@ class Tasks(Kind):
         label = entry(self.store, Caller(origin), sheet.id, PICK_UP, f"from {self.shelf.label}/")
         if not self.exists(sheet.id):
             if not (steps and steps[0].action in BEGINNINGS):
-                steps.insert(0, Step(id=digest(sheet.id)[:16], agent=origin, action="import"))
+                steps.insert(0, TaskStep(id=digest(sheet.id)[:16], agent=origin, action="import"))
             events = [self._event(sheet.id, steps.pop(0), fields)]
         elif steps:
             # Dated as the work was, or on joining a team it would undo what was done since.
@@ -191,7 +191,7 @@ class Tasks(Kind):
         self._steps.add(step_id)
         return is_first
 
-    def _event(self, task_id: str, step: Step, fields: dict[str, Any]) -> Event:
+    def _event(self, task_id: str, step: TaskStep, fields: dict[str, Any]) -> Event:
         event = entry(self.store, Caller(step.agent), task_id, step.action, step.text, **fields)
         event.id = step.id
         if step.time:

@@ -12,8 +12,8 @@ from akashic_aurora.coordination import tasks
 from akashic_aurora.gates.screening import screen_lessons
 from akashic_aurora.memory.lessons import catalog, listings
 from akashic_aurora.memory.recall.matches import Match
-from akashic_aurora.space.branches import Branch
 from akashic_aurora.space.limits import Limits, RefusalError
+from akashic_aurora.space.walking import Branch
 from akashic_aurora.store.masking import mask
 from akashic_aurora.store.project import Project
 from akashic_aurora.store.store import Store
@@ -53,7 +53,7 @@ def branch(store: Store, chosen: dict[str, Any], limits: Limits) -> Branch:
 
 
 def _lessons(store: Store) -> Branch:
-    def shown(entries: list[catalog.Entry]) -> dict[str, Any]:
+    def shown(entries: list[catalog.CatalogEntry]) -> dict[str, Any]:
         passed = (e.lesson for e in screen_lessons(store, [Match(e.lesson) for e in entries]))
         return {e.id: {name: getattr(e, name) for name in _LESSON_FIELDS} for e in passed}
 

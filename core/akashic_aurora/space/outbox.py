@@ -1,4 +1,4 @@
-"""Handing Bifrost what a commit queued. Each item has its id before it is sent, so it goes once."""
+"""The outbox: what a commit queued for Bifrost. Each item has its id first, so it goes once."""
 
 from __future__ import annotations
 

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from akashic_aurora.space import branches, paths, values
-from akashic_aurora.space.branches import MissingError
+from akashic_aurora.space import paths, values, walking
 from akashic_aurora.space.limits import LimitError, RefusalError
 from akashic_aurora.space.sandbox import Script
 from akashic_aurora.space.transaction import Transaction
+from akashic_aurora.space.walking import MissingError
 from akashic_aurora.util.text import clean, gist
 
 # The sandbox times only a script's own code. This is for the host's work and a busy machine.
@@ -117,7 +117,7 @@ class Activation:
             raise RefusalError("search takes a text, and then a path")
         start, wanted, found = paths.parse(path), text.casefold(), list[str]()
         with suppress(MissingError):
-            for address, node in branches.descend(self._transaction.find(start), start):
+            for address, node in walking.descend(self._transaction.find(start), start):
                 self._check_time()
                 texts = [*address[len(start) :][-1:], *([node] if isinstance(node, str) else [])]
                 if any(wanted in each.casefold() for each in texts):

@@ -12,7 +12,7 @@ from akashic_aurora.space import limits, mounts, paths, values
 from akashic_aurora.space.limits import Limits, RefusalError
 from akashic_aurora.space.paths import LIB, LIMITS, MOUNTS, Address
 from akashic_aurora.space.transaction import Transaction
-from akashic_aurora.space.tree import Tree
+from akashic_aurora.space.tree import SpaceTree
 from akashic_aurora.util.encodings import decode_text
 
 FORMAT = 1
@@ -21,7 +21,7 @@ LISTED_DEPTH = 2
 _AGAIN = "make it again with `aurora space snapshot`"
 
 
-def take(tree: Tree) -> tuple[str, bytes]:
+def take(tree: SpaceTree) -> tuple[str, bytes]:
     """Its hash and its bytes. Which folders were mounted is authority, and stays behind."""
     state = {root: tree.entries((root,)) for root in paths.STORED}
     state[MOUNTS] = {name: mounts.descriptor() for name in state[MOUNTS]}

@@ -17,7 +17,7 @@ from akashic_aurora.space.limits import RefusalError
 from akashic_aurora.space.tables import SPACES
 from akashic_aurora.space.thread import THREAD
 from akashic_aurora.space.transaction import Transaction
-from akashic_aurora.space.tree import Tree, head
+from akashic_aurora.space.tree import SpaceTree, head
 from akashic_aurora.space.view import View
 from akashic_aurora.store.masking import mask
 from akashic_aurora.store.store import Store
@@ -107,7 +107,7 @@ class Space:
         error = f"{self.name} is at version {version} now: read it again, and then retry"
         return Receipt("conflict", self.name, version, error=error)
 
-    def fork(self, name: str, version: int | None = None) -> Tree:
+    def fork(self, name: str, version: int | None = None) -> SpaceTree:
         store, name = self._store, _tidy(name)
         with store.deciding():
             if name == self.name or self._exists(name):
@@ -122,7 +122,7 @@ class Space:
             }
             store.commit(store.event("space-fork", fork))
         store.index.catch_up()
-        return Tree(self._rows, name, version)
+        return SpaceTree(self._rows, name, version)
 
     def history(self, limit: int) -> list[Commit]:
         """The newest first, running on into the history that it shares with its ancestors."""
@@ -133,11 +133,11 @@ class Space:
             rows += self._rows(query, *layer, limit - len(rows))
         return [Commit(*row[:5], *map(json.loads, row[5:])) for row in rows]
 
-    def _tree(self, version: int | None = None) -> Tree:
+    def _tree(self, version: int | None = None) -> SpaceTree:
         latest = head(self._rows, self.name)
         if version is not None and not 0 <= version <= latest:
             raise AuroraError(f"{self.name} has no version {version}: give one from 0 to {latest}")
-        return Tree(self._rows, self.name, latest if version is None else version)
+        return SpaceTree(self._rows, self.name, latest if version is None else version)
 
     def _exists(self, name: str) -> bool:
         return bool(self._rows("SELECT 1 FROM space_commits WHERE space = ? LIMIT 1", name))
@@ -205,11 +205,11 @@ class Space:
         return Receipt("committed", self.name, version, replayed=True, **kept)
 
 
-def every_tree(store: Store) -> list[Tree]:
+def every_tree(store: Store) -> list[SpaceTree]:
     """The spaces that have a commit or a thread."""
     _open(store)
     query = "SELECT space FROM space_commits UNION SELECT agent FROM runner_conversation ORDER BY 1"
-    return [Tree(store.index.rows, name) for (name,) in store.index.rows(query)]
+    return [SpaceTree(store.index.rows, name) for (name,) in store.index.rows(query)]
 
 
 def _open(store: Store) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 
 from akashic_aurora.space import paths, values
 from akashic_aurora.space.paths import Address
-from akashic_aurora.space.tree import Rows, Tree
+from akashic_aurora.space.tree import Rows, SpaceTree
 from akashic_aurora.store.index import Projection
 
 TYPE_CHECKING = False
@@ -43,7 +43,7 @@ def _fold(
 
     for event in events:
         if event.kind == "space-commit":
-            _commit(db, Tree(rows, event.data["space"]), event)
+            _commit(db, SpaceTree(rows, event.data["space"]), event)
         elif event.kind == "space-fork":
             _fork(db, rows, event)
         else:  # what was sent, or sent and then forgotten, is no longer owed
@@ -51,7 +51,7 @@ def _fold(
             db.executemany("DELETE FROM space_outbox WHERE id = ?", zip(done))
 
 
-def _commit(db: sqlite3.Connection, tree: Tree, event: kinds.SpaceCommit) -> None:
+def _commit(db: sqlite3.Connection, tree: SpaceTree, event: kinds.SpaceCommit) -> None:
     data, body = event.data, event.data["body"]
     if data["version"] <= tree.version:  # a second copy of the event
         return
@@ -80,7 +80,7 @@ def _commit(db: sqlite3.Connection, tree: Tree, event: kinds.SpaceCommit) -> Non
 
 
 def _fork(db: sqlite3.Connection, rows: Rows, event: kinds.SpaceFork) -> None:
-    parent = Tree(rows, event.data["parent"], event.data["version"])
+    parent = SpaceTree(rows, event.data["parent"], event.data["version"])
     _log(db, parent, event, f"fork of {parent.space}", [], [])
     db.executemany(
         "INSERT INTO space_lineage VALUES (?, ?, ?, ?)",
@@ -90,7 +90,7 @@ def _fork(db: sqlite3.Connection, rows: Rows, event: kinds.SpaceFork) -> None:
 
 def _log(
     db: sqlite3.Connection,
-    tree: Tree,
+    tree: SpaceTree,
     event: kinds.SpaceCommit | kinds.SpaceFork,
     action: str,
     changed: list[str],

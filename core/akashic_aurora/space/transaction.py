@@ -12,7 +12,7 @@ from akashic_aurora.space import paths, tables, values
 from akashic_aurora.space.limits import RefusalError
 from akashic_aurora.space.paths import LIB, Address
 from akashic_aurora.space.sandbox import Script
-from akashic_aurora.space.tree import MAP, Tree
+from akashic_aurora.space.tree import MAP, SpaceTree
 from akashic_aurora.space.view import View
 from akashic_aurora.store.store import Store
 from akashic_aurora.util.ids import short_id
@@ -24,7 +24,7 @@ KINDS = ("note", "request", "reply", "handoff", "blocker", "decision")
 class Transaction(View):
     """`masked` says where a secret was taken out."""
 
-    def __init__(self, store: Store, tree: Tree, caller: Caller) -> None:
+    def __init__(self, store: Store, tree: SpaceTree, caller: Caller) -> None:
         super().__init__(store, tree, caller.agent)
         self.changes: list[dict[str, Any]] = []
         self.acks: list[dict[str, str]] = []
@@ -109,7 +109,7 @@ class Transaction(View):
 
     def script(self, name: str) -> Script:
         path, source = self.source(name)
-        return Script(path + ", as masked" * (path in self.masked), source, self.limits)
+        return Script(path + (", as masked" if path in self.masked else ""), source, self.limits)
 
     def _count(self, address: Address, value: Any) -> None:
         """Every write is recorded, so those that undo each other count too."""

@@ -19,7 +19,7 @@ Rows = Callable[..., list[Any]]
 MAP = "{}"
 
 
-class Tree:
+class SpaceTree:
     """`nodes` and `size` are its totals, changes included. A space that is new has version 0."""
 
     def __init__(self, rows: Rows, space: str, version: int | None = None) -> None:

@@ -10,11 +10,11 @@ from typing import Any
 
 from akashic_aurora.coordination import mailbox
 from akashic_aurora.gates.screening import screen_input, screen_mail
-from akashic_aurora.space import branches, mounts, paths, thread
-from akashic_aurora.space.branches import Branch, MissingError
+from akashic_aurora.space import mounts, paths, thread, walking
 from akashic_aurora.space.limits import Limits
 from akashic_aurora.space.paths import LIB, LIMITS, MEMORY, MOUNTS, Address
-from akashic_aurora.space.tree import MAP, Tree
+from akashic_aurora.space.tree import MAP, SpaceTree
+from akashic_aurora.space.walking import Branch, MissingError
 from akashic_aurora.store.store import Store
 
 MAX_INBOX = 200
@@ -22,7 +22,7 @@ _MESSAGE_FIELDS = "id thread kind sender task text".split()
 
 
 class View:
-    def __init__(self, store: Store, tree: Tree, agent: str) -> None:
+    def __init__(self, store: Store, tree: SpaceTree, agent: str) -> None:
         self.store = store
         self.tree = tree
         self.agent = agent
@@ -39,20 +39,20 @@ class View:
             "thread": self._thread,
             "system": self._system,
         }
-        return branches.find(Branch.of(roots), address)
+        return walking.find(Branch.of(roots), address)
 
     def read(self, address: Address) -> Any:
-        return branches.value(self.find(address), address)
+        return walking.value(self.find(address), address)
 
     def discover(self, address: Address) -> list[str]:
         """Each name as a path spells it."""
-        return [*map(paths.escape, branches.names(self.find(address)))]
+        return [*map(paths.escape, walking.names(self.find(address)))]
 
     def stat(self, address: Address) -> dict[str, Any]:
         node = self.find(address)
         return {
-            "kind": branches.kind(node),
-            "size": len(node if isinstance(node, str) else branches.names(node)),
+            "kind": walking.kind(node),
+            "size": len(node if isinstance(node, str) else walking.names(node)),
             "writable": paths.is_writable(address),
         }
 

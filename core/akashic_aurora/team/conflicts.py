@@ -1,4 +1,4 @@
-"""Grants that clash, as they can if a server lost its data and the team decided without a member.
+"""Conflicting locks and claims, as when a server lost its data and the team decided without us.
 
 The later grant stands, as its holder is the one at work, and the other's holder is told.
 """

@@ -113,7 +113,7 @@ def curate(
     return result
 
 
-def _chosen(context: Context, ids: list[str] | None) -> list[catalog.Entry]:
+def _chosen(context: Context, ids: list[str] | None) -> list[catalog.CatalogEntry]:
     """Unless they are named, notes from a file are left out: that file is where to edit them."""
     if ids:
         named = {entry.lesson.id: entry for entry in (find(context.store, each) for each in ids)}

@@ -1,4 +1,4 @@
-"""Verbs that try the gates, show what they did, and let a person overrule them."""
+"""`aurora gate`: try the gates, show what they did, and let a person overrule them."""
 
 from __future__ import annotations
 

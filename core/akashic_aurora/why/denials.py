@@ -50,7 +50,7 @@ def of_denial(account: Account, place: Place) -> None:
     done = f"stopped the {act}" if data["stopped"] else f"warned of the {act}, and let it run"
     account.say(
         f"At {clock.iso(event.wall)} Aurora {done} ({event.id}).",
-        f"The call was {subject(data)}." * bool(data["command"]),
+        f"The call was {subject(data)}." if data["command"] else "",
     )
     if "holder" in data:
         _tell_lock(account, data)
@@ -63,22 +63,23 @@ def of_denial(account: Account, place: Place) -> None:
 def of_message(account: Account, place: Place) -> None:
     event = account.cite(place.event)
     data, index = event.data, account.index
-    about = f", about {data['task']}" * bool(data["task"])
-    about += f", in reply to {data['reply_to']}" * bool(data["reply_to"])
+    about = f", about {data['task']}" if data["task"] else ""
+    if data["reply_to"]:
+        about += f", in reply to {data['reply_to']}"
     account.say(
         f"At {clock.iso(event.wall)} {data['agent']} sent {data['to'] or 'anyone'} this"
         f" {data['kind']} message ({event.id}){about}:",
         data["text"],
     )
     if message := bus.get(index, event.id):
-        state = f", and is {message.state}" * bool(message.state)
+        state = f", and is {message.state}" if message.state else ""
         account.say(f"It was put out {count(message.attempts, 'time')}{state}.")
     given = messages.handed_to(index, event.id)
     readers = listed(agent for agent in given if agent != data["agent"] or agent == data["to"])
     acks = listed(bus.acknowledgers(index, event.id))
     account.say(
         f"It was handed to {readers}." if readers else "Nobody is on record as having read it.",
-        f"It was answered or acknowledged by {acks}." * bool(acks),
+        f"It was answered or acknowledged by {acks}." if acks else "",
     )
     for entry in audit.stops_of_message(index, event.id):
         account.say(f"The input gate's verdict {entry['id']}: {_consequence(entry)}.")
@@ -86,12 +87,12 @@ def of_message(account: Account, place: Place) -> None:
 
 
 def _tell_lock(account: Account, denial: Data) -> None:
-    reason = f" ({gist(denial['reason'], QUOTED)})" * bool(denial["reason"])
-    holder = "a subagent of " * bool(denial["holder_subagent"]) + denial["holder"]
+    reason = f" ({gist(denial['reason'], QUOTED)})" if denial["reason"] else ""
+    holder = ("a subagent of " if denial["holder_subagent"] else "") + denial["holder"]
     account.say(
         f"{denial['scope']} was locked by {holder}{reason}, since {clock.iso(denial['taken'])} and"
         f" until {clock.iso(denial['expires'])} unless renewed.",
-        "Locks only warned, as the setting enforce_locks was off." * (not denial["stopped"]),
+        "Locks only warned, as the setting enforce_locks was off." if not denial["stopped"] else "",
         f"`aurora locks` in {denial['home']} shows whether it is still held."
         if "home" in denial
         else "That lock is still held: ask its holder, or a person can break it."

@@ -109,8 +109,8 @@ def _reading(index: Index, event: Event) -> tuple[str, str, str, list[str]]:
         case "impression" if data["arm"] == "withheld" and (due := data["eligible"]):
             return "withheld", f"{count(len(due), 'lesson')}: this session is a control", "", due
         case "verdict" if data["recovered"]:
-            credit = f", with credit to {count(len(data['helped']), 'lesson')}" * bool(
-                data["helped"]
+            credit = (
+                f", with credit to {count(len(data['helped']), 'lesson')}" if data["helped"] else ""
             )
             return "recovered", f"after {count(data['calls'], 'call')}{credit}", "", data["helped"]
         case "verdict":

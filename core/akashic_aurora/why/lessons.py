@@ -36,7 +36,7 @@ _MOMENTS = {
 }
 
 
-def of_lesson(account: Account, entry: catalog.Entry) -> None:
+def of_lesson(account: Account, entry: catalog.CatalogEntry) -> None:
     lesson, record = entry.lesson, entry.lesson.record
     account.say(
         f"This is a lesson of the kind {gist(lesson.kind, 20)}.", _wording(account, lesson.id)

@@ -1,4 +1,4 @@
-"""A service while the autopilot looks after it: when it starts, and what follows when it ends."""
+"""A supervised service: when it starts, and whether it restarts when it ends."""
 
 from __future__ import annotations
 

@@ -91,7 +91,7 @@ def apply(store: Store, plans: Sequence[Plan]) -> None:
     store.index.catch_up()
 
 
-def undo(store: Store, entry: catalog.Entry, agent: str) -> None:
+def undo(store: Store, entry: catalog.CatalogEntry, agent: str) -> None:
     lesson = entry.lesson
     if into := catalog.merged_into(store.index, lesson.id):
         raise AuroraError(f"{lesson.id} was merged into {into}: run `aurora curate --undo {into}`")

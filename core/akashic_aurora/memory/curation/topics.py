@@ -9,7 +9,7 @@ from functools import cached_property
 
 from akashic_aurora.memory.analysis.words import terms, weight
 from akashic_aurora.memory.lessons import stances
-from akashic_aurora.memory.lessons.catalog import Entry
+from akashic_aurora.memory.lessons.catalog import CatalogEntry
 from akashic_aurora.memory.lessons.cues import Cues, Situation, commands_in
 from akashic_aurora.memory.lessons.lesson import CONSTRAINT
 from akashic_aurora.memory.lessons.stances import Stance
@@ -38,7 +38,7 @@ _ORDERING = r"\b(?:before|after|over|than|instead of|to|from|into)\b"
 class Profile:
     """A lesson, taken apart for comparing."""
 
-    def __init__(self, entry: Entry) -> None:
+    def __init__(self, entry: CatalogEntry) -> None:
         self.entry = entry
         self.lesson = entry.lesson
         self.cues = Cues.load(entry.cues)

@@ -78,13 +78,13 @@ def sought(contrast: Contrast) -> float:
     return max(abs(contrast.estimate or 0), NEGLIGIBLE)
 
 
-def strongest(index: Index, limit: int) -> list[catalog.Entry]:
+def strongest(index: Index, limit: int) -> list[catalog.CatalogEntry]:
     """The active lessons that were measured, the greatest effect first, whether good or bad."""
     clause = "WHERE active AND id IN (SELECT id FROM effects) ORDER BY abs(effect) DESC LIMIT ?"
     return catalog.select(index, clause, limit)
 
 
-def suspects(index: Index) -> list[catalog.Entry]:
+def suspects(index: Index) -> list[catalog.CatalogEntry]:
     """The testable lessons whose own estimate is of harm, the worst first."""
     clause = f"WHERE {TESTABLE} AND id IN (SELECT id FROM effects WHERE own < 0) ORDER BY effect"
     return catalog.select(index, clause)

@@ -43,7 +43,7 @@ def import_records(
         return tally
     store.index.catch_up()
     known, forgotten = listings.ids(store.index), history.ever_forgotten(store.index)
-    differing: dict[str, catalog.Entry | None] = {}
+    differing: dict[str, catalog.CatalogEntry | None] = {}
     for lesson_id, fields in lessons.items():
         previous = catalog.get(store.index, lesson_id) if lesson_id in known else None
         in_use = previous and (previous.active or catalog.merged_into(store.index, lesson_id))

@@ -47,7 +47,7 @@ def histories(
 
 def is_outdated(
     record: dict[str, Any],
-    entry: catalog.Entry,
+    entry: catalog.CatalogEntry,
     history: list[kinds.Lesson | kinds.Retire | kinds.Withdraw],
 ) -> bool:
     """Whether the record is a wording that has since been edited or retired here."""

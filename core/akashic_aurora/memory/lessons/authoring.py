@@ -111,7 +111,7 @@ def derived_id(name: str, kind: str = "") -> str:
 
 
 def version(
-    store: Store, fields: Mapping[str, Any], previous: catalog.Entry | None
+    store: Store, fields: Mapping[str, Any], previous: catalog.CatalogEntry | None
 ) -> kinds.Lesson:
     """The event that stores a lesson, anchored to the files that it names as they are now."""
     prose = "" if fields["kind"] == "decision" else f"{fields['trigger']} {fields.get('fix', '')}"

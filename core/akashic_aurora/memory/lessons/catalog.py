@@ -33,7 +33,7 @@ _MARKS = """WITH RECURSIVE family(id) AS
            SELECT what, mark FROM family JOIN marks ON lesson = id"""
 
 
-class Entry:
+class CatalogEntry:
     """A lesson as the catalog has it. `event` is the id of the event that wrote this version."""
 
     __slots__ = ("active", "cues", "event", "lesson", "mined")
@@ -46,7 +46,7 @@ class Entry:
         self.mined = mined
 
 
-def select(index: Index, clause: str, *arguments: object) -> list[Entry]:
+def select(index: Index, clause: str, *arguments: object) -> list[CatalogEntry]:
     """The entries that an SQL clause picks, each with its track record. For `memory` alone."""
     rows = index.rows(
         f"""SELECT fields, time, cues, event, active, mined, {_ACCEPTED}, risk, sighted,
@@ -60,7 +60,7 @@ def select(index: Index, clause: str, *arguments: object) -> list[Entry]:
         *arguments,
     )
     entries = [
-        Entry(
+        CatalogEntry(
             Lesson(json.loads(row[0]), row[1], Record(row[8:-2], *row[-2:]), *row[6:8]), *row[2:6]
         )
         for row in rows
@@ -72,7 +72,7 @@ def select(index: Index, clause: str, *arguments: object) -> list[Entry]:
     return entries
 
 
-def get(index: Index, lesson_id: str) -> Entry | None:
+def get(index: Index, lesson_id: str) -> CatalogEntry | None:
     """A lesson by id, whether active or retired."""
     return next(iter(select(index, "WHERE id = ?", lesson_id)), None)
 
@@ -83,7 +83,7 @@ def merged_into(index: Index, lesson_id: str) -> str:
     return (rows and rows[0][0]) or ""
 
 
-def named(index: Index, id_or_name: str) -> Entry | None:
+def named(index: Index, id_or_name: str) -> CatalogEntry | None:
     """A lesson by id, or else by the name that it was learnt under."""
     by_name = "WHERE json_extract(fields, '$.name') = ? COLLATE NOCASE ORDER BY active DESC"
     return get(index, id_or_name) or next(iter(select(index, by_name, id_or_name)), None)
@@ -95,7 +95,7 @@ def candidates(
     words: Iterable[str],
     limit: int,
     budget: int = POSTINGS_BUDGET,
-) -> list[tuple[Entry, float]]:
+) -> list[tuple[CatalogEntry, float]]:
     """The active lessons that share the most with a query: exact keys first, rare words next."""
     boosts = dict.fromkeys(sorted(words)[:500], 1) | dict.fromkeys(sorted(keys)[:400], KEY_BOOST)
     sizes = index.rows(
@@ -129,7 +129,7 @@ def held(index: Index) -> list[Lesson]:
     return [entry.lesson for entry in select(index, f"WHERE {HELD} AND active ORDER BY time DESC")]
 
 
-def latest_of_kind(index: Index, kind: str, limit: int) -> list[Entry]:
+def latest_of_kind(index: Index, kind: str, limit: int) -> list[CatalogEntry]:
     """The newest that are active and not held."""
     clause = f"WHERE kind = ? AND active AND NOT {HELD} ORDER BY time DESC LIMIT ?"
     return select(index, clause, kind, limit)
@@ -141,7 +141,7 @@ def has_rules(index: Index) -> bool:
     return bool(index.rows(query, CONSTRAINT, DECISION))
 
 
-def holding_text(index: Index, text: str, limit: int) -> list[Entry]:
+def holding_text(index: Index, text: str, limit: int) -> list[CatalogEntry]:
     """The newest active ones that hold a text as it is, in any case. It reads every lesson."""
     clause = """WHERE active AND EXISTS (
         SELECT 1 FROM json_each(fields) WHERE key IN ('trigger', 'tried', 'result', 'fix',
@@ -149,7 +149,7 @@ def holding_text(index: Index, text: str, limit: int) -> list[Entry]:
     return select(index, clause, text, limit)
 
 
-def best_on_record(index: Index, limit: int) -> list[Entry]:
+def best_on_record(index: Index, limit: int) -> list[CatalogEntry]:
     order = "ORDER BY coalesce(helped + useful - noise, 0) DESC, time DESC"
     return select(index, f"WHERE active {order} LIMIT ?", limit)
 

@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from akashic_aurora.memory.lessons.catalog import Entry
+    from akashic_aurora.memory.lessons.catalog import CatalogEntry
     from akashic_aurora.store.index import Index
 
 CANDIDATES = 40
@@ -29,7 +29,7 @@ def for_task(
     ids = {task.casefold(), *(word for word in typed if _is_id(word))} - {""}
     categories = {*typed, *(tag.casefold() for tag in tags)}
 
-    def weigh(entry: Entry) -> Match | None:
+    def weigh(entry: CatalogEntry) -> Match | None:
         lesson = entry.lesson
         own_tags, own_words = {tag.casefold() for tag in lesson.tags}, terms(lesson.text)
         shared = weight(words & own_words)

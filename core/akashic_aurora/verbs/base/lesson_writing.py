@@ -48,7 +48,7 @@ def store_lesson(context: Context, given: dict[str, Any]) -> Learned:
     return Learned(lesson.id, previous is not None, [other.id for other in similar])
 
 
-def protect_guard(context: Context, entry: catalog.Entry | None) -> None:
+def protect_guard(context: Context, entry: catalog.CatalogEntry | None) -> None:
     """The agent that a person's guard stops may not be the one to take it away."""
     if entry and entry.active and entry.lesson.is_binding:
         context.require_person("change or lift a guard that a person set")

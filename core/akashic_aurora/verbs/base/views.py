@@ -64,7 +64,7 @@ class LessonView(Result):
         return "\n".join(lines)
 
 
-def find(store: Store, id_or_name: str) -> catalog.Entry:
+def find(store: Store, id_or_name: str) -> catalog.CatalogEntry:
     """A lesson or note by its id, or by the name that it was learnt under."""
     entry = catalog.named(store.index, id_or_name)
     if not entry:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from akashic_aurora.space import spaces
-from akashic_aurora.space.tree import Tree
+from akashic_aurora.space.tree import SpaceTree
 from akashic_aurora.util.text import count, table
 from akashic_aurora.verbs.base.context import Context, Result
 
@@ -22,7 +22,7 @@ class SpaceView(Result):
     forked_at: int | None
 
     @classmethod
-    def of(cls, tree: Tree) -> Self:
+    def of(cls, tree: SpaceTree) -> Self:
         parent, forked_at = tree.layers[1] if tree.layers[1:] else ("", None)
         return cls(tree.space, tree.version, tree.nodes, parent, forked_at)
 

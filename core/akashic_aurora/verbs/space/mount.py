@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Annotated
 
 from akashic_aurora.space import mounts
-from akashic_aurora.space.branches import MissingError
 from akashic_aurora.space.paths import MOUNTS
 from akashic_aurora.space.spaces import MAIN, Request
 from akashic_aurora.space.transaction import Transaction
+from akashic_aurora.space.walking import MissingError
 from akashic_aurora.store.masking import mask
 from akashic_aurora.util.errors import AuroraError, UsageError
 from akashic_aurora.verbs.base.context import Context
