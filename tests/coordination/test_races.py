@@ -1,11 +1,12 @@
 """Coordination among real processes, racing and being killed."""
 
 import json
+import multiprocessing
 import random
 import subprocess
 import sys
 from collections import Counter
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
@@ -13,14 +14,6 @@ from akashic_aurora.coordination import bus
 from akashic_aurora.store.project import locate
 from akashic_aurora.verbs.base.context import Context
 
-# Each loads the CLI and reports ready, so that all of them start at the same moment.
-RACER = """
-import sys
-from akashic_aurora.doors import cli
-print(flush=True)
-for line in sys.stdin:
-    print("status", cli.run([*line.split(), "--agent", sys.argv[1], "--json"]), flush=True)
-"""
 CONSUMER = """
 from akashic_aurora.doors import cli
 print(flush=True)
@@ -29,31 +22,45 @@ while True:
 """
 
 
-def spawn(repo, script, *arguments):
-    command, pipe = [sys.executable, "-c", script, *arguments], subprocess.PIPE
+def spawn(repo, script):
+    command, pipe = [sys.executable, "-c", script], subprocess.PIPE
     streams = {"stdin": pipe, "stdout": pipe, "stderr": subprocess.DEVNULL}
     return subprocess.Popen(command, cwd=repo.root, text=True, **streams)
 
 
+@contextmanager
+def racer(repo, name):
+    """A pipe to a process that runs each command it is sent. Forked, it has the CLI loaded."""
+
+    def serve():
+        for command in iter(theirs.recv, None):
+            theirs.send(repo.run(*command.split(), "--agent", name, "--json"))
+
+    ours, theirs = multiprocessing.Pipe()
+    process = multiprocessing.get_context("fork").Process(target=serve)
+    with theirs:
+        process.start()
+    try:
+        yield ours
+    finally:
+        ours.send(None)
+        process.join()
+
+
 def race(racers, commands):
     """The results of those that succeeded. Every other must have been refused."""
-    for racer, command in zip(racers, commands, strict=True):
-        print(command, file=racer.stdin, flush=True)
-    results = []
-    for racer in racers:
-        if (line := racer.stdout.readline()).startswith("{"):
-            results.append(json.loads(line))
-            line = racer.stdout.readline()
-        assert line in ("status 0\n", "status 1\n")
-    return results
+    for each, command in zip(racers, commands, strict=True):
+        each.send(command)
+    runs = [each.recv() for each in racers]
+    assert {run.status for run in runs} <= {0, 1}
+    return [json.loads(run.out) for run in runs if run.out]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 def test_with_32_processes_racing_each_claim_and_lock_has_one_winner(repo):
     tasks = [repo.ok("task", "add", f"Task {number}")["id"] for number in range(23)]
-    racers = [spawn(repo, RACER, f"agent-{number}") for number in range(32)]
-    try:
-        for racer in racers:
-            racer.stdout.readline()
+    with ExitStack() as stack:
+        racers = [stack.enter_context(racer(repo, f"agent-{number}")) for number in range(32)]
         for task in tasks[:3]:
             [winner] = race(racers, [f"task claim {task}"] * 32)
             assert repo.ok("task", "show", task)["owner"] == winner["owner"]
@@ -69,9 +76,6 @@ def test_with_32_processes_racing_each_claim_and_lock_has_one_winner(repo):
             [winner] = race(racers, overlapping * 8)
             tokens.append(winner["token"])
         assert tokens == [1, 2, 3]
-    finally:
-        for racer in racers:
-            racer.communicate()
     assert repo.ok("verify")["ok"]
 
 
