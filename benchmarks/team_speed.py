@@ -37,7 +37,7 @@ from akashic_aurora.store import faults
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.project import locate
 from akashic_aurora.store.store import Store
-from akashic_aurora.team.demand import keep_syncing
+from akashic_aurora.team.syncer_start import keep_syncing
 from akashic_aurora.util.file_locks import VERB, locked
 from akashic_aurora.util.ids import short_id
 from akashic_aurora.verbs import learn, lock, unlock

@@ -14,7 +14,7 @@ import pytest
 from support.resident import ResidentSession, Server
 from support.session import shell, tool
 
-from akashic_aurora.coordination import essentials, locks
+from akashic_aurora.coordination import locks, without_index
 from akashic_aurora.coordination.identity import Caller
 from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.loop.standby import Standby
@@ -274,7 +274,7 @@ def test_the_essentials_give_the_locks_that_the_index_gives(repo, later, seed):
 def test_forgetting_leaves_no_text_among_the_essentials(wired):
     wired.ok("lock", "a.py", "--agent", "ann", "--reason", "operation bluebird")
     fill(wired)
-    essentials.gather(FileLedger(str(wired.store)))
+    without_index.gather(FileLedger(str(wired.store)))
     wired.ok("forget", "--text", "bluebird")
     assert b"bluebird" not in wired.stored_bytes()
 

@@ -16,8 +16,8 @@ from akashic_aurora.harnesses.gemini import calls as gemini
 from akashic_aurora.harnesses.opencode import calls as opencode
 from akashic_aurora.store.project import Project
 from akashic_aurora.workspace import native, rules
-from akashic_aurora.workspace.pages import Tree
-from akashic_aurora.workspace.writing import writes_of
+from akashic_aurora.workspace.file_tree import FileTree
+from akashic_aurora.workspace.planned_writes import writes_of
 
 CHAIN = ["AGENT.md", "garden/AGENT.md", "garden/watering/AGENT.md"]
 STATE = "garden/watering/state.md"
@@ -159,7 +159,7 @@ def test_a_code_repositorys_nested_files_come_unless_they_are_vendored(wired):
 def test_what_a_harness_loads_itself(repo, family, files, loads):
     for name, content in {"web/AGENTS.md": "Use tabs.", **files}.items():
         repo.write(name, content)
-    tree = Tree(str(repo.root))
+    tree = FileTree(str(repo.root))
     assert native.loads(tree, tree.page("web/AGENTS.md"), family) == loads
 
 
@@ -189,7 +189,7 @@ def test_an_unreadable_rule_is_said_aloud_once(home, agent):
 
 
 def objection(repo, actions):
-    tree = Tree(str(repo.root))
+    tree = FileTree(str(repo.root))
     found = next(rules.objections(tree, writes_of(tree, actions, tree.root)), None)
     return found.reason if found else ""
 

@@ -12,7 +12,7 @@ from support.wired import tree
 from support.workspaces import CLEAN, lay_out, text
 
 from akashic_aurora.workspace import proposals
-from akashic_aurora.workspace.pages import Tree
+from akashic_aurora.workspace.file_tree import FileTree
 
 
 @pytest.fixture
@@ -157,5 +157,5 @@ def test_a_confirmed_proposal_gives_exactly_the_proposed_text(tmp_path_factory, 
     folder = tmp_path_factory.mktemp("proposal").resolve()
     (folder / "page.md").write_text(before)
     change = proposals.difference(before, after)
-    proposals.apply(Tree(str(folder)), proposals.Proposal("p", "page.md", *change, "agent", 0))
+    proposals.apply(FileTree(str(folder)), proposals.Proposal("p", "page.md", *change, "agent", 0))
     assert (folder / "page.md").read_text() == after

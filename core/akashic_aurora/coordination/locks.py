@@ -85,7 +85,7 @@ def held_elsewhere(store: Store) -> list[Lock]:
     """Those of its submodules and of the repositories around it, read without their indexes."""
     found = []
     for project in submodules.relatives(store.project):
-        from akashic_aurora.coordination.essentials import Essentials
+        from akashic_aurora.coordination.without_index import Essentials
 
         ledger = Essentials(project.store, is_readable=True)
         with closing(Index(None, ledger, store.index.projections, store.patience)) as index:

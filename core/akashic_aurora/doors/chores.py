@@ -7,7 +7,7 @@ import os
 import sys
 from contextlib import closing, suppress
 
-from akashic_aurora.coordination import essentials
+from akashic_aurora.coordination import without_index
 from akashic_aurora.doors import hook
 from akashic_aurora.harnesses import registry
 from akashic_aurora.harnesses.hooks import project_of
@@ -45,12 +45,12 @@ def _maintain(project: Project) -> int:
         locked(os.path.join(project.store, "maintain.lock"), NO_WAIT),
         closing(Store(project, PROJECTIONS)) as store,
     ):
-        essentials.gather(store.ledger)  # first, as hooks go by them until the index is level
+        without_index.gather(store.ledger)  # first, as hooks go by them until the index is level
         if is_outdated(store.path):
             from akashic_aurora.memory.curation.remask import upgrade
 
             upgrade(store)
-            essentials.gather(store.ledger)
+            without_index.gather(store.ledger)
         store.index.catch_up()
         store.ledger.pack()
         if changes.have_arrived(store):

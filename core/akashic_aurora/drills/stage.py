@@ -18,7 +18,7 @@ from akashic_aurora.drills.redis import ScratchRedis
 from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.store.project import locate
 from akashic_aurora.store.store import Store
-from akashic_aurora.team import demand
+from akashic_aurora.team import syncer_start
 from akashic_aurora.util.git import run_git
 from akashic_aurora.util.process.spawn import LAUNCHER
 
@@ -68,7 +68,7 @@ class Clone:
 
     def start_syncer(self) -> None:
         """As a hook would, but so that we know its process. The product starts any successor."""
-        (self.store / demand.WANTED).touch()
+        (self.store / syncer_start.WANTED).touch()
         self.syncer = subprocess.Popen([sys.executable, "-I", LAUNCHER, "sync", self.root])
 
 

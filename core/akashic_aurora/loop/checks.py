@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from akashic_aurora.loop.signals import Signal
     from akashic_aurora.loop.turn import Turn
     from akashic_aurora.store.store import Store
-    from akashic_aurora.workspace.triggers import Visit
+    from akashic_aurora.workspace.precheck import Visit
 
 # Of CPU, for all the checks of one call.
 SECONDS = 2.0

@@ -23,7 +23,7 @@ def respond(store: Store, signal: Signal, send: Callable[[Reply], None] = lambda
     If it raises with nothing sent, the call has not been checked: see `loop/standby.py`.
     """
     if store.is_in_team():
-        from akashic_aurora.team.demand import keep_syncing
+        from akashic_aurora.team.syncer_start import keep_syncing
 
         keep_syncing(store)
     outcomes = record(store, signal)

@@ -46,7 +46,7 @@ def check(store: Store, signal: Signal) -> Reply:
     why = quote(gist(judgement.reason, 1000))
     if verdict != REJECT and signal.can_ask:
         return Reply(f"Aurora stopped this call to ask the person: {why}.", asks=True)
-    opening = "Aurora stopped this call" + " until the person agrees" * (verdict != REJECT)
+    opening = "Aurora stopped this call" + (" until the person agrees" if verdict != REJECT else "")
     advice = f"Do not work around it. If it is needed, the person can {way_out}."
     return Reply(f"{opening}: {why}. {advice}", denies=True)
 

@@ -119,7 +119,7 @@ def _framed(heading: str, items: list[str]) -> str:
     from akashic_aurora.loop.render import quote
 
     def frame(kept: list[str]) -> str:
-        caution = CAUTION * any('"' in each for each in kept)
+        caution = CAUTION if any('"' in each for each in kept) else ""
         preamble = f"{quote(heading)} {caution}".strip()
         return "\n".join(filter(None, (OPENING, preamble, *kept, CLOSING)))
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from contextlib import closing, suppress
 
-from akashic_aurora.coordination.essentials import Essentials
+from akashic_aurora.coordination.without_index import Essentials
 from akashic_aurora.loop import checks, presence, session_start_end
 from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.loop.signals import Reply
@@ -16,7 +16,7 @@ from akashic_aurora.store.index import Index
 from akashic_aurora.store.store import Store
 from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.util.file_locks import Patience
-from akashic_aurora.workspace.triggers import Visit
+from akashic_aurora.workspace.precheck import Visit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import ExitStack
 
 from akashic_aurora.store.actions import EDIT, OK, READ, SHELL
-from akashic_aurora.workspace.triggers import Visit
+from akashic_aurora.workspace.precheck import Visit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 
 from akashic_aurora.coordination import bus, identity, mailbox, presence, seats
-from akashic_aurora.team.demand import keep_syncing
+from akashic_aurora.team.syncer_start import keep_syncing
 from akashic_aurora.util import files
 from akashic_aurora.util.errors import BusyError
 

@@ -14,8 +14,8 @@ from akashic_aurora.store.settings import Settings
 from akashic_aurora.util.errors import BusyError
 from akashic_aurora.util.file_locks import locked
 from akashic_aurora.workspace import native
-from akashic_aurora.workspace.pages import Tree, managed, overlay_of
-from akashic_aurora.workspace.triggers import AGENTS
+from akashic_aurora.workspace.file_tree import FileTree, managed, overlay_of
+from akashic_aurora.workspace.precheck import AGENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 
     from akashic_aurora.loop.signals import Signal
     from akashic_aurora.store.store import Store
-    from akashic_aurora.workspace.pages import TextFile
-    from akashic_aurora.workspace.triggers import Visit
+    from akashic_aurora.workspace.file_tree import TextFile
+    from akashic_aurora.workspace.precheck import Visit
 
 OPENING = "<aurora-orient>"
 PREAMBLE = (
@@ -41,7 +41,7 @@ MAX_PROBLEMS = 3
 
 def guide(store: Store, signal: Signal, visit: Visit, said: Reply, until_sent: ExitStack) -> Reply:
     """What to add to what is already being `said`. A busy store leaves it for a later event."""
-    tree, reply = Tree(store.project.root), Reply()
+    tree, reply = FileTree(store.project.root), Reply()
     with suppress(BusyError):
         if tree.is_workspace:
             from akashic_aurora.loop.workspace_dependents import follow
@@ -58,7 +58,7 @@ def guide(store: Store, signal: Signal, visit: Visit, said: Reply, until_sent: E
 
 
 def _disclose(
-    store: Store, signal: Signal, tree: Tree, visit: Visit, said: Reply, until_sent: ExitStack
+    store: Store, signal: Signal, tree: FileTree, visit: Visit, said: Reply, until_sent: ExitStack
 ) -> Reply:
     chain = tree.chain(visit.paths)
     opened = [path for path in visit.paths if path.endswith(".md")] if tree.is_workspace else []

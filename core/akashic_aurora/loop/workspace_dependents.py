@@ -12,16 +12,16 @@ from akashic_aurora.loop.workspace_told import actor_of, told, untold
 from akashic_aurora.store.masking import mask
 from akashic_aurora.util.text import first_few
 from akashic_aurora.workspace import propagation
+from akashic_aurora.workspace.planned_writes import writes_of
 from akashic_aurora.workspace.propagation import Dependents
 from akashic_aurora.workspace.tables import watched_files
-from akashic_aurora.workspace.writing import writes_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from akashic_aurora.loop.signals import Signal
     from akashic_aurora.store.events import Event
     from akashic_aurora.store.store import Store
-    from akashic_aurora.workspace.pages import Tree
+    from akashic_aurora.workspace.file_tree import FileTree
 
 OPENING = "<aurora-propagate>"
 CLOSING = "</aurora-propagate>"
@@ -29,7 +29,7 @@ LISTED = 6
 MAX_WATCHED = 40
 
 
-def follow(store: Store, signal: Signal, tree: Tree, paths: list[str]) -> Reply:
+def follow(store: Store, signal: Signal, tree: FileTree, paths: list[str]) -> Reply:
     """`paths` are those that the call names."""
     if signal.moment != "before_call":
         is_over = signal.moment in ("stop", "end")
@@ -40,7 +40,7 @@ def follow(store: Store, signal: Signal, tree: Tree, paths: list[str]) -> Reply:
     return _of_stale(store, signal, tree, [path for path in paths if path not in written])
 
 
-def _after(store: Store, signal: Signal, tree: Tree, is_over: bool) -> Reply:
+def _after(store: Store, signal: Signal, tree: FileTree, is_over: bool) -> Reply:
     if not watched_files(store.index, signal.session, signal.subagent):
         return _of_stale(store, signal, tree, [each.path for each in signal.actions])
     with store.deciding():
@@ -75,7 +75,7 @@ def _of_changes(news: dict[str, Dependents], changed: list[str]) -> Reply:
     return _framed(lines)
 
 
-def _of_stale(store: Store, signal: Signal, tree: Tree, paths: list[str]) -> Reply:
+def _of_stale(store: Store, signal: Signal, tree: FileTree, paths: list[str]) -> Reply:
     """A warning, once, to whoever opens a stale report."""
     stale = propagation.stale(store, tree) if signal.audible and paths else {}
     due = [name for name in paths if name in stale and untold(store, signal, [f"stale {name}"])]

@@ -9,8 +9,8 @@ from akashic_aurora.loop.signals import Reply
 from akashic_aurora.store.masking import mask
 from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.workspace import rules
-from akashic_aurora.workspace.pages import Tree
-from akashic_aurora.workspace.writing import writes_of
+from akashic_aurora.workspace.file_tree import FileTree
+from akashic_aurora.workspace.planned_writes import writes_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 def denial(store: Store, signal: Signal) -> Reply | None:
     """The rules are in the files, so they hold even when the index cannot be reached."""
-    tree = Tree(store.project.root)
+    tree = FileTree(store.project.root)
     objection = next(rules.objections(tree, writes_of(tree, signal.actions, signal.cwd)), None)
     if not objection:
         return None
@@ -48,7 +48,7 @@ def _record(store: Store, signal: Signal, objection: rules.Objection) -> str:
     return denials.log(store, denial)
 
 
-def _propose(store: Store, signal: Signal, tree: Tree, name: str, text: str) -> tuple[str, str]:
+def _propose(store: Store, signal: Signal, tree: FileTree, name: str, text: str) -> tuple[str, str]:
     """What to tell the agent, and what to tell the person."""
     from akashic_aurora.workspace import proposals
 

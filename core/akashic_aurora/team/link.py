@@ -8,7 +8,7 @@ from itertools import islice
 
 from akashic_aurora.coordination.identity import Glance
 from akashic_aurora.store.store import Store
-from akashic_aurora.team import conflicts, demand
+from akashic_aurora.team import conflicts, syncer_start
 from akashic_aurora.team.comparison import local_batches
 from akashic_aurora.team.hybrid import HybridLedger
 from akashic_aurora.team.membership import Membership
@@ -50,8 +50,8 @@ class Link:
     def refresh(self, warn: Callable[[str], None]) -> None:
         """For a verb: sync unless the syncer is doing so, and carry on whatever comes of it."""
         progress, now = Progress.of(self.store), clock.now()
-        if progress.is_fresh() and demand.is_running(self.store):
-            return demand.keep_syncing(self.store)
+        if progress.is_fresh() and syncer_start.is_running(self.store):
+            return syncer_start.keep_syncing(self.store)
         # A refusal is quick, but a server that hangs is not worth every verb's wait.
         error = progress.error if progress.timed_out and now < progress.retry_at else ""
         try:
@@ -61,7 +61,7 @@ class Link:
             error = str(failure)
         if error:
             warn(f"{error}; going on with what is here, which will be synced later")
-            demand.keep_syncing(self.store)
+            syncer_start.keep_syncing(self.store)
         return None
 
     def has_news(self) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from akashic_aurora.team import demand
+from akashic_aurora.team import syncer_start
 from akashic_aurora.team.link import Link
 from akashic_aurora.team.progress import Healing, Progress
 from akashic_aurora.util import clock
@@ -33,7 +33,7 @@ class Standing:
             project=joined.project,
             backend=joined.backend,
             members=len(now.members),
-            syncer=demand.is_running(link.store),
+            syncer=syncer_start.is_running(link.store),
             lag=round((clock.now() - now.synced) / clock.SECOND, 2) if now.synced else None,
             unsent=link.unsent(),
             error=now.error or None,

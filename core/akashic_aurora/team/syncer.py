@@ -10,7 +10,7 @@ from akashic_aurora.coordination import presence
 from akashic_aurora.coordination.identity import ENDED
 from akashic_aurora.store import faults
 from akashic_aurora.store.store import Store
-from akashic_aurora.team import demand, membership
+from akashic_aurora.team import membership, syncer_start
 from akashic_aurora.team.link import Link
 from akashic_aurora.team.progress import Progress
 from akashic_aurora.team.server import OutageError
@@ -33,7 +33,7 @@ HEARTBEAT = 10 * clock.MINUTE
 
 def run(store: Store) -> None:
     """Returns at once if the store has a syncer already."""
-    with suppress(BusyError), locked(store.file(demand.ELECTION), CANDIDACY):
+    with suppress(BusyError), locked(store.file(syncer_start.ELECTION), CANDIDACY):
         if joined := membership.of(store):
             store.index.keeps_journal = True
             with closing(Link(store, joined)) as link:
@@ -61,7 +61,7 @@ def _is_wanted(link: Link) -> bool:
     store = link.store
     if not store.is_in_place() or membership.of(store) != link.membership:
         return False
-    idle = demand.idle_seconds(store)
+    idle = syncer_start.idle_seconds(store)
     return idle < IDLE_SECONDS or (idle < PERSISTENCE_SECONDS and link.unsent(most=1) > 0)
 
 

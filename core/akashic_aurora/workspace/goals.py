@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from akashic_aurora.workspace.pages import PROFILE, SPEC, base_name, folder_of, managed
-from akashic_aurora.workspace.triggers import ORIENT
+from akashic_aurora.workspace.file_tree import PROFILE, SPEC, base_name, folder_of, managed
+from akashic_aurora.workspace.precheck import ORIENT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.workspace.pages import Tree
+    from akashic_aurora.workspace.file_tree import FileTree
 
 TITLES = ("goal", "goals")
 
 
-def is_profile(tree: Tree, name: str) -> bool:
+def is_profile(tree: FileTree, name: str) -> bool:
     return managed(name) == PROFILE and tree.is_workspace
 
 
-def is_spec(tree: Tree, name: str) -> bool:
+def is_spec(tree: FileTree, name: str) -> bool:
     named = base_name(managed(name)) == SPEC
     return named and tree.has(folder_of(name) + ORIENT) and tree.is_workspace
 

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from akashic_aurora.workspace.pages import (
+from akashic_aurora.workspace.file_tree import (
     PLAN,
     PROFILE,
     REFERENCE,
     SPEC,
     STATE,
     TODO,
-    Tree,
+    FileTree,
     base_name,
     folder_of,
     is_procedure,
     managed,
 )
-from akashic_aurora.workspace.triggers import ORIENT
+from akashic_aurora.workspace.precheck import ORIENT
 
 ROOT, PROJECT, APP = "root", "project", "app"
 REQUIRED = {
@@ -34,7 +34,7 @@ SECTIONS = {
 class Layout:
     """`scopes` gives the kind of each scope's folder. The repository's other folders have none."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: FileTree) -> None:
         self.files = [*tree.files()]
         self.inside: dict[str, set[str]] = defaultdict(set)
         for name in self.files:

@@ -11,24 +11,24 @@ from ruamel.yaml.error import YAMLError
 
 from akashic_aurora.util.text import gist
 from akashic_aurora.workspace import lint_layout, lint_routes
-from akashic_aurora.workspace.findings import WARNING, LintFinding
-from akashic_aurora.workspace.front_matter import APPEND_ONLY, KEYS, READ_ONLY, key_of
-from akashic_aurora.workspace.layout import PROJECT, SECTIONS, Layout
-from akashic_aurora.workspace.markdown import Document
-from akashic_aurora.workspace.pages import (
+from akashic_aurora.workspace.file_tree import (
     CONTRACT,
     PROFILE,
     REPORTS,
     SPEC,
+    FileTree,
     TextFile,
-    Tree,
     base_name,
     folder_of,
     is_orient,
     is_procedure,
     managed,
 )
-from akashic_aurora.workspace.triggers import ORIENT
+from akashic_aurora.workspace.findings import WARNING, LintFinding
+from akashic_aurora.workspace.front_matter import APPEND_ONLY, KEYS, READ_ONLY, key_of
+from akashic_aurora.workspace.layout import PROJECT, SECTIONS, Layout
+from akashic_aurora.workspace.markdown import Document
+from akashic_aurora.workspace.precheck import ORIENT
 
 MAX_ORIENT_LINES = 80
 # A spec should stay near 500 words.
@@ -39,7 +39,7 @@ ALIKE = 94
 MISSPELT = 80
 
 
-def check(tree: Tree) -> list[LintFinding]:
+def check(tree: FileTree) -> list[LintFinding]:
     """Of a repository with no workspace, only the orient files are read."""
     layout, found = Layout(tree), []
     is_laid_out = tree.is_workspace or tree.has(PROFILE) or not any(map(is_orient, layout.files))

@@ -4,25 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from akashic_aurora.workspace.findings import WARNING, LintFinding
-from akashic_aurora.workspace.layout import APP, PROJECT, REQUIRED, ROOT, Layout
-from akashic_aurora.workspace.pages import (
+from akashic_aurora.workspace.file_tree import (
     CONTRACT,
     PLAN,
     SPEC,
     STATE,
-    Tree,
+    FileTree,
     base_name,
     folder_of,
     is_procedure,
     managed,
 )
-from akashic_aurora.workspace.triggers import ORIENT
+from akashic_aurora.workspace.findings import WARNING, LintFinding
+from akashic_aurora.workspace.layout import APP, PROJECT, REQUIRED, ROOT, Layout
+from akashic_aurora.workspace.precheck import ORIENT
 
 _RESTORES = {ROOT: "init", PROJECT: "add-project", APP: "add-app"}
 
 
-def missing(tree: Tree, layout: Layout) -> Iterator[LintFinding]:
+def missing(tree: FileTree, layout: Layout) -> Iterator[LintFinding]:
     contracts = {layout.reference_folder(name) for name in layout.files} - {""}
     for scope, kind in layout.scopes.items():
         restore = f"run `{f'aurora workspace {_RESTORES[kind]} {scope[:-1]}'.strip()}`"
@@ -47,7 +47,7 @@ def missing(tree: Tree, layout: Layout) -> Iterator[LintFinding]:
             )
 
 
-def misplaced(tree: Tree, layout: Layout) -> Iterator[LintFinding]:
+def misplaced(tree: FileTree, layout: Layout) -> Iterator[LintFinding]:
     for name in layout.files:
         base, scope = base_name(managed(name)), layout.scope_of(name)
         kind = layout.scopes.get(folder_of(name))
@@ -71,7 +71,7 @@ def misplaced(tree: Tree, layout: Layout) -> Iterator[LintFinding]:
             yield LintFinding(name, 0, "misplaced", message, f"move it beside {base}", WARNING)
 
 
-def _is_orphan(tree: Tree, layout: Layout, name: str) -> bool:
+def _is_orphan(tree: FileTree, layout: Layout, name: str) -> bool:
     is_overlay = name != managed(name) and not layout.reference_folder(name)
     return is_overlay and layout.is_ours(name) and not tree.has(managed(name))
 

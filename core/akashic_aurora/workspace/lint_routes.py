@@ -8,26 +8,28 @@ from collections.abc import Iterator
 
 from rapidfuzz import fuzz, process
 
-from akashic_aurora.workspace.findings import ERROR, WARNING, LintFinding
-from akashic_aurora.workspace.front_matter import DEPENDS_ON
-from akashic_aurora.workspace.layout import APP, Layout
-from akashic_aurora.workspace.markdown import MENTION, WIKI, Document, Route
-from akashic_aurora.workspace.pages import (
+from akashic_aurora.workspace.file_tree import (
     OVERLAY,
     REPORTS,
+    FileTree,
     TextFile,
-    Tree,
     base_name,
     folder_of,
     is_orient,
     is_procedure,
 )
-from akashic_aurora.workspace.triggers import ORIENT
+from akashic_aurora.workspace.findings import ERROR, WARNING, LintFinding
+from akashic_aurora.workspace.front_matter import DEPENDS_ON
+from akashic_aurora.workspace.layout import APP, Layout
+from akashic_aurora.workspace.markdown import MENTION, WIKI, Document, Route
+from akashic_aurora.workspace.precheck import ORIENT
 
 ALIKE = 80
 
 
-def routes(tree: Tree, layout: Layout, page: TextFile, document: Document) -> Iterator[LintFinding]:
+def routes(
+    tree: FileTree, layout: Layout, page: TextFile, document: Document
+) -> Iterator[LintFinding]:
     instructs = is_orient(page.name) or is_procedure(page.name)
     for route in document.routes:
         if route.kind == MENTION and (not instructs or route.target.endswith(OVERLAY)):
@@ -43,7 +45,7 @@ def routes(tree: Tree, layout: Layout, page: TextFile, document: Document) -> It
         yield from _dependencies(tree, layout, page)
 
 
-def _dependencies(tree: Tree, layout: Layout, report: TextFile) -> Iterator[LintFinding]:
+def _dependencies(tree: FileTree, layout: Layout, report: TextFile) -> Iterator[LintFinding]:
     scope = layout.scope_of(report.name)
     for glob in report.front.lists.get(DEPENDS_ON, ()):
         yield from _bypass(layout, report.name, 1, scope + glob.removeprefix("./"))
@@ -60,7 +62,7 @@ def _bypass(layout: Layout, name: str, line: int, target: str) -> Iterator[LintF
         yield LintFinding(name, line, "bypassed-orient", message, f"lead to {app}{ORIENT} instead")
 
 
-def _resolved(tree: Tree, layout: Layout, name: str, route: Route) -> str | None:
+def _resolved(tree: FileTree, layout: Layout, name: str, route: Route) -> str | None:
     homes = [""] if route.target.startswith("/") else [folder_of(name)]
     if route.kind in (MENTION, WIKI):
         homes += [layout.scope_of(name), ""]

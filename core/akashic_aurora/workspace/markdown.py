@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from akashic_aurora.workspace.pages import TextFile
+from akashic_aurora.workspace.file_tree import TextFile
 
 _PARSER = MarkdownIt("commonmark").enable("table")
 _ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|//")

@@ -11,15 +11,15 @@ from akashic_aurora.util.harness_table import (
     IN_PLACE_OF_ITS_OWN,
     Harness,
 )
-from akashic_aurora.workspace.pages import base_name, folder_of
-from akashic_aurora.workspace.triggers import AGENTS
+from akashic_aurora.workspace.file_tree import base_name, folder_of
+from akashic_aurora.workspace.precheck import AGENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.workspace.pages import TextFile, Tree
+    from akashic_aurora.workspace.file_tree import FileTree, TextFile
 
 
-def loads(tree: Tree, page: TextFile, family: str) -> bool:
+def loads(tree: FileTree, page: TextFile, family: str) -> bool:
     if not (harness := BY_FAMILY.get(family)):
         return False
     folder, own = folder_of(page.name), harness.instruction_files
@@ -30,7 +30,7 @@ def loads(tree: Tree, page: TextFile, family: str) -> bool:
     return any(_carries(tree, carrier, page) for carrier in carriers if carrier)
 
 
-def _reads_agents(tree: Tree, folder: str, harness: Harness) -> bool:
+def _reads_agents(tree: FileTree, folder: str, harness: Harness) -> bool:
     if harness.reads_agents_md == IN_PLACE_OF_ITS_OWN:
         own = harness.instruction_files
         return not any(tree.has(each + name) for each in ("", folder) for name in own)
@@ -39,7 +39,7 @@ def _reads_agents(tree: Tree, folder: str, harness: Harness) -> bool:
     return harness.reads_agents_md == EVERY
 
 
-def _carries(tree: Tree, carrier: TextFile, page: TextFile) -> bool:
+def _carries(tree: FileTree, carrier: TextFile, page: TextFile) -> bool:
     """A symlink or a copy carries the page, and so does an import. A Markdown link does not."""
     if page.text.strip() and page.text.strip() in carrier.text:
         return True

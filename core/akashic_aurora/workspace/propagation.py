@@ -7,8 +7,7 @@ import zlib
 from contextlib import suppress
 
 from akashic_aurora.util import globs
-from akashic_aurora.workspace.front_matter import DEPENDS_ON
-from akashic_aurora.workspace.pages import (
+from akashic_aurora.workspace.file_tree import (
     CONTRACT,
     MAX_BYTES,
     PLAN,
@@ -22,13 +21,14 @@ from akashic_aurora.workspace.pages import (
     is_procedure,
     managed,
 )
-from akashic_aurora.workspace.triggers import ORIENT, orient_files
+from akashic_aurora.workspace.front_matter import DEPENDS_ON
+from akashic_aurora.workspace.precheck import ORIENT, orient_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from akashic_aurora.store.events import Event
     from akashic_aurora.store.store import Store
-    from akashic_aurora.workspace.pages import Tree
+    from akashic_aurora.workspace.file_tree import FileTree
 
 # Within a scope, each of these is drawn from those before it.
 SUMMARIES = (STATE, SPEC, PLAN)
@@ -38,7 +38,7 @@ _DATED = (b"last updated", b"updated:")
 class Dependents:
     """`summaries` run from the nearest to the highest. Nothing below or beside a file is listed."""
 
-    def __init__(self, tree: Tree, name: str) -> None:
+    def __init__(self, tree: FileTree, name: str) -> None:
         self.summaries: list[str] = []
         self.reports: list[str] = []
         for scope in _scopes(tree, name):
@@ -58,13 +58,13 @@ class Dependents:
         return bool(self.summaries or self.reports)
 
 
-def can_matter(tree: Tree, name: str) -> bool:
+def can_matter(tree: FileTree, name: str) -> bool:
     """Whether a file is the material of a project or app, and not instructions."""
     is_instruction = is_orient(name) or is_procedure(name) or base_name(managed(name)) == CONTRACT
     return not is_instruction and len(_scopes(tree, name)) > 1
 
 
-def digest(tree: Tree, name: str) -> int:
+def digest(tree: FileTree, name: str) -> int:
     """The same for two texts that differ only in spacing, or in when they were last updated."""
     if tree.has(name) and tree.real(name):
         with suppress(OSError), open(tree.path(name), "rb") as file:
@@ -75,7 +75,7 @@ def digest(tree: Tree, name: str) -> int:
     return 0
 
 
-def outdate(store: Store, tree: Tree, source: str, reports: list[str]) -> list[Event]:
+def outdate(store: Store, tree: FileTree, source: str, reports: list[str]) -> list[Event]:
     """A mark names the writing of the report that it is about, so the next one clears it."""
     return [
         store.event("outdated", {"path": each, "source": source, "written": _written(tree, each)})
@@ -83,7 +83,7 @@ def outdate(store: Store, tree: Tree, source: str, reports: list[str]) -> list[E
     ]
 
 
-def stale(store: Store, tree: Tree) -> dict[str, list[str]]:
+def stale(store: Store, tree: FileTree) -> dict[str, list[str]]:
     """Each stale report, with the files that have changed since it was written."""
     found: dict[str, list[str]] = {}
     for report, source, written in store.index.rows("SELECT * FROM outdated ORDER BY 1, 2"):
@@ -92,12 +92,12 @@ def stale(store: Store, tree: Tree) -> dict[str, list[str]]:
     return found
 
 
-def _scopes(tree: Tree, name: str) -> list[str]:
+def _scopes(tree: FileTree, name: str) -> list[str]:
     chain = orient_files(tree.root, [name])
     return [folder_of(each) for each in reversed(chain) if base_name(each) == ORIENT]
 
 
-def _draws_on(tree: Tree, report: str, inner: str, *, by_default: bool) -> bool:
+def _draws_on(tree: FileTree, report: str, inner: str, *, by_default: bool) -> bool:
     if base_name(managed(report)) == CONTRACT or base_name(report).startswith("."):
         return False
     page = tree.page(report) if report.endswith(".md") else None
@@ -108,7 +108,7 @@ def _draws_on(tree: Tree, report: str, inner: str, *, by_default: bool) -> bool:
     return any(globs.matches(glob, inner) for glob in named)
 
 
-def _written(tree: Tree, name: str) -> int:
+def _written(tree: FileTree, name: str) -> int:
     with suppress(OSError):
         return os.stat(tree.path(name)).st_mtime_ns
     return 0

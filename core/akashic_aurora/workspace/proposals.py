@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from akashic_aurora.store import payloads
     from akashic_aurora.store.store import Store
-    from akashic_aurora.workspace.pages import Tree
+    from akashic_aurora.workspace.file_tree import FileTree
 
 MAX_CHARS = 20_000
 
@@ -36,7 +36,7 @@ def waiting(store: Store) -> list[Proposal]:
     return [Proposal(*row) for row in store.index.rows("SELECT * FROM proposals ORDER BY time, id")]
 
 
-def propose(store: Store, tree: Tree, name: str, after: str, agent: str) -> str:
+def propose(store: Store, tree: FileTree, name: str, after: str, agent: str) -> str:
     """The id of a proposal to give a file the text `after`. One that is made twice waits once."""
     page = tree.page(name)
     old, new = difference(page.text if page else "", after)
@@ -52,7 +52,7 @@ def propose(store: Store, tree: Tree, name: str, after: str, agent: str) -> str:
     return event.id
 
 
-def apply(tree: Tree, proposal: Proposal) -> None:
+def apply(tree: FileTree, proposal: Proposal) -> None:
     """Write it into its file, which keeps its encoding, line ends and permissions."""
     page, real = tree.page(proposal.path), tree.real(proposal.path)
     if real is None or (page and page.fault):

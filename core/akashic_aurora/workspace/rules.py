@@ -5,16 +5,16 @@ from __future__ import annotations
 from akashic_aurora.util import globs
 from akashic_aurora.workspace import goals
 from akashic_aurora.workspace.edited_text import revised
+from akashic_aurora.workspace.file_tree import TextFile, folder_of, is_orient, managed, overlay_of
 from akashic_aurora.workspace.front_matter import APPEND_ONLY, READ_ONLY
-from akashic_aurora.workspace.pages import TextFile, folder_of, is_orient, managed, overlay_of
-from akashic_aurora.workspace.triggers import ORIENT, orient_files
+from akashic_aurora.workspace.precheck import ORIENT, orient_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from akashic_aurora.workspace.pages import Tree
-    from akashic_aurora.workspace.writing import Write
+    from akashic_aurora.workspace.file_tree import FileTree
+    from akashic_aurora.workspace.planned_writes import Write
 
 ASK = "Do not work around it. If it must change, ask the owner."
 
@@ -56,7 +56,7 @@ def rules_in(pages: list[TextFile]) -> list[Rule]:
     ]
 
 
-def objections(tree: Tree, writes: list[Write]) -> Iterator[Objection]:
+def objections(tree: FileTree, writes: list[Write]) -> Iterator[Objection]:
     in_force: dict[str, list[Rule]] = {}
     for write in writes:
         if (folder := folder_of(write.name)) not in in_force:
@@ -68,7 +68,7 @@ def objections(tree: Tree, writes: list[Write]) -> Iterator[Objection]:
             yield found
 
 
-def _objection(tree: Tree, write: Write, rules: list[Rule]) -> Objection | None:
+def _objection(tree: FileTree, write: Write, rules: list[Rule]) -> Objection | None:
     name = write.name
     covering = {rule.kind: rule.source for rule in rules if rule.covers(name)}
     if READ_ONLY in covering:
@@ -94,7 +94,7 @@ def _extends(page: TextFile, after: str | None) -> bool:
     return bool(was_read) and after is not None and after.startswith(page.text.rstrip())
 
 
-def _loosens(tree: Tree, name: str, after: str | None) -> bool:
+def _loosens(tree: FileTree, name: str, after: str | None) -> bool:
     own = managed(name)
     rules = {(rule.kind, rule.glob) for rule in rules_in(tree.with_overlay(own))}
     if after is None:
@@ -107,7 +107,7 @@ def _loosens(tree: Tree, name: str, after: str | None) -> bool:
     return not rules <= {(rule.kind, rule.glob) for rule in rules_in([*filter(None, pair)])}
 
 
-def _of_the_owner(tree: Tree, write: Write, before: str, after: str | None) -> Objection | None:
+def _of_the_owner(tree: FileTree, write: Write, before: str, after: str | None) -> Objection | None:
     name, is_profile = write.name, goals.is_profile(tree, write.name)
     reason = "only the owner changes " + ("their profile" if is_profile else "a goal")
     if after is None:

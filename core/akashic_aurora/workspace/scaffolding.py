@@ -9,8 +9,8 @@ from pathlib import Path
 from string import Template
 
 from akashic_aurora.util.errors import AuroraError, UsageError
-from akashic_aurora.workspace.pages import REFERENCE, SPEC, Tree
-from akashic_aurora.workspace.triggers import ORIENT, VENDORED
+from akashic_aurora.workspace.file_tree import REFERENCE, SPEC, FileTree
+from akashic_aurora.workspace.precheck import ORIENT, VENDORED
 
 TEMPLATES = Path(__file__).with_name("templates")
 # The files in which the worked example differs from a new project.
@@ -27,19 +27,19 @@ class Laid:
     kept: list[str] = field(default_factory=list)
 
 
-def init(tree: Tree, *, example: bool) -> Laid:
+def init(tree: FileTree, *, example: bool) -> Laid:
     texts = _filled(TEMPLATES / "root", "")
     if example:
         texts |= _project(EXAMPLE_NAME) | _filled(EXAMPLE, EXAMPLE_NAME)
     return _lay(tree, texts)
 
 
-def add_project(tree: Tree, name: str) -> Laid:
+def add_project(tree: FileTree, name: str) -> Laid:
     _check(name := name.removesuffix("/"))
     return _lay(require_workspace(tree), _project(name))
 
 
-def add_app(tree: Tree, path: str) -> Laid:
+def add_app(tree: FileTree, path: str) -> Laid:
     project, slash, name = (path := path.replace("\\", "/").removesuffix("/")).partition("/")
     if not slash:
         raise UsageError("name the app as PROJECT/APP, such as garden/watering")
@@ -50,7 +50,7 @@ def add_app(tree: Tree, path: str) -> Laid:
     return _lay(tree, _filled(TEMPLATES / "app", path) | _contracts(path))
 
 
-def require_workspace(tree: Tree) -> Tree:
+def require_workspace(tree: FileTree) -> FileTree:
     if not tree.is_workspace:
         raise AuroraError("there is no workspace here: run `aurora workspace init` first")
     return tree
@@ -85,7 +85,7 @@ def _filled(template: Path, folder: str) -> dict[str, str]:
     }
 
 
-def _lay(tree: Tree, texts: dict[str, str]) -> Laid:
+def _lay(tree: FileTree, texts: dict[str, str]) -> Laid:
     for folder in sorted({each for name in texts for each in Path(name).parents}):
         path = tree.root / folder
         if tree.real(str(folder)) is None:

@@ -3,14 +3,14 @@
 import pytest
 from support.team import member
 
-from akashic_aurora.team import demand
+from akashic_aurora.team import syncer_start
 
 
 @pytest.mark.parametrize("minutes", [-90, 24 * 60])
 def test_a_teammates_clock_neither_cuts_nor_stretches_its_lock(
     tmp_path, redis, later, monkeypatch, minutes
 ):
-    monkeypatch.setattr(demand, "start_chore", lambda *_: None)
+    monkeypatch.setattr(syncer_start, "start_chore", lambda *_: None)
     ours, theirs = (member(tmp_path / name / "shop", redis.url) for name in "ab")
     later(minutes)
     theirs.ok("lock", "a.py", "--ttl", "5m", "--agent", "ann")

@@ -17,7 +17,7 @@ def test_a_team_is_sent_no_secret_and_loses_those_that_it_was_sent(tmp_path, red
         with Redis.from_url(redis.url) as server:
             return repr([server.xrange(key) for key in server.scan_iter(_type="stream")]).encode()
 
-    monkeypatch.setattr("akashic_aurora.team.demand.start_chore", lambda *_: None)
+    monkeypatch.setattr("akashic_aurora.team.syncer_start.start_chore", lambda *_: None)
     a = member(tmp_path / "a" / "shop", redis.url)
     a.ok("sync")
     slip_in(a)

@@ -6,14 +6,14 @@ import pytest
 from support.clones import clone, edit, file_of, publish, pull, wire
 from support.repo import DB_ERROR, DB_LESSON
 
-from akashic_aurora.team import demand
+from akashic_aurora.team import syncer_start
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs redis-server")
 
 
 @pytest.fixture
 def join(redis, monkeypatch):
-    monkeypatch.setattr(demand, "start_chore", lambda *_: None)
+    monkeypatch.setattr(syncer_start, "start_chore", lambda *_: None)
 
     def join(*repos):
         for each in repos:

@@ -17,7 +17,7 @@ from akashic_aurora.doors import hook
 from akashic_aurora.drills.redis import free_port
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.project import locate
-from akashic_aurora.team import demand, membership, syncer
+from akashic_aurora.team import membership, syncer, syncer_start
 from akashic_aurora.team.link import Link
 from akashic_aurora.team.membership import Membership
 from akashic_aurora.team.server import OutageError, Server
@@ -31,7 +31,7 @@ WIRE = ("init", "--harness", "claude-code", "--transport", "command")
 @pytest.fixture
 def no_syncer(monkeypatch):
     """For stories that turn on who has synced when."""
-    monkeypatch.setattr(demand, "start_chore", lambda *_: None)
+    monkeypatch.setattr(syncer_start, "start_chore", lambda *_: None)
 
 
 @pytest.fixture
@@ -323,7 +323,7 @@ def test_one_syncer_is_elected_and_it_ends_when_idle(a):
     eventually(lambda: a.ok("status")["team"]["syncer"])
     launcher = a.session().command().partition(" claude-code")[0].replace(" -S", "")
     assert subprocess.run(["sh", "-c", f"{launcher} sync"], cwd=a.root, timeout=60).returncode == 0
-    wanted = a.store / demand.WANTED
+    wanted = a.store / syncer_start.WANTED
     os.utime(wanted, (0, wanted.stat().st_mtime - syncer.IDLE_SECONDS))
     eventually(lambda: not a.ok("status")["team"]["syncer"])
 

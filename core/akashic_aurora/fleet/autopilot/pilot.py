@@ -18,7 +18,7 @@ from akashic_aurora.fleet.autopilot.scheduler import Run, Scheduler
 from akashic_aurora.fleet.autopilot.supervised import Listener, Ward, Worker
 from akashic_aurora.store import faults
 from akashic_aurora.store.store import Store
-from akashic_aurora.team.demand import keep_syncing
+from akashic_aurora.team.syncer_start import keep_syncing
 from akashic_aurora.util import clock, files
 from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.util.file_locks import Patience, locked

@@ -21,7 +21,7 @@ Kind = Literal["heard", "noted", "did", "said", "summary"]
 
 
 @dataclass(frozen=True)
-class Entry:
+class ThreadEntry:
     """`text` is kept whole and unquoted, or `forget` would not know it for a copy."""
 
     kind: Kind
@@ -49,10 +49,10 @@ class Conversation:
         self._store = store
         self._agent = agent
 
-    def load(self) -> list[Entry]:
-        return [Entry(**each) for each in thread.entries(self._store.index, self._agent)]
+    def load(self) -> list[ThreadEntry]:
+        return [ThreadEntry(**each) for each in thread.entries(self._store.index, self._agent)]
 
-    def save(self, *entries: Entry, along_with: Sequence[Event] = ()) -> None:
+    def save(self, *entries: ThreadEntry, along_with: Sequence[Event] = ()) -> None:
         """In one write. A summary with a `time` takes the place of all entries up to then."""
         events = [
             self._store.event(
@@ -71,7 +71,7 @@ class Conversation:
         self._store.commit(*along_with, *events)
 
 
-def latest(entries: Sequence[Entry], room: int) -> list[Entry]:
+def latest(entries: Sequence[ThreadEntry], room: int) -> list[ThreadEntry]:
     """The newest entries that fit."""
     for at in reversed(range(len(entries))):
         if (room := room - len(entries[at].line())) < 0:
@@ -79,7 +79,7 @@ def latest(entries: Sequence[Entry], room: int) -> list[Entry]:
     return [*entries]
 
 
-def transcript(entries: Sequence[Entry], room: int = MAX_CHARS) -> str:
+def transcript(entries: Sequence[ThreadEntry], room: int = MAX_CHARS) -> str:
     """The summary, and as many of the other entries as there is room for."""
     summary = [each for each in entries if each.kind == "summary"]
     rest = [each for each in entries if each.kind != "summary"]
@@ -87,7 +87,7 @@ def transcript(entries: Sequence[Entry], room: int = MAX_CHARS) -> str:
     return "\n".join(each.line() for each in (*summary, *latest(rest, room)))
 
 
-def due_for_summary(entries: Sequence[Entry]) -> list[Entry]:
+def due_for_summary(entries: Sequence[ThreadEntry]) -> list[ThreadEntry]:
     """The older entries, once they no longer all fit."""
     if len(latest(entries, MAX_CHARS)) == len(entries):
         return []

@@ -10,7 +10,7 @@ from akashic_aurora.coordination.bus import Message
 from akashic_aurora.fleet.dialogue import Answer, Prompt, ToolCall, Turn
 from akashic_aurora.fleet.models import Budget, BudgetError, Model, ModelError, question
 from akashic_aurora.fleet.runner import conversation
-from akashic_aurora.fleet.runner.conversation import Entry
+from akashic_aurora.fleet.runner.conversation import ThreadEntry
 from akashic_aurora.fleet.runner.jobs import Conclusion, Desk, Job
 from akashic_aurora.fleet.runner.role import Role
 from akashic_aurora.fleet.runner.session import Session
@@ -176,7 +176,7 @@ class Cycle:
                 given = ", ".join(f"{k}: {v}" for k, v in (call.arguments or {}).items())
                 failed = ", which failed" if result.failed else ""
                 text = f"{call.name}{failed} ({admit(given, 8_000)})"
-                self._desk.conversation.save(Entry("did", self._job.subject, "", text))
+                self._desk.conversation.save(ThreadEntry("did", self._job.subject, "", text))
         return results
 
     def _summarise(self) -> None:
@@ -193,7 +193,7 @@ class Cycle:
         text = answer.text.strip() if answer.stop in ("done", "cut") else ""
         # Failing that, the last summary stands, and the entries since then are dropped.
         text = text or next((e.text for e in older if e.kind == "summary"), "(none was made)")
-        self._desk.conversation.save(Entry("summary", "", "", text, older[-1].time))
+        self._desk.conversation.save(ThreadEntry("summary", "", "", text, older[-1].time))
 
     def _blame(self, error: ModelError) -> Conclusion:
         """A failure is the job's own only if the server does answer a harmless question."""

@@ -10,7 +10,7 @@ from akashic_aurora.coordination.bus import Message
 from akashic_aurora.coordination.identity import BIFROST, EVERYONE
 from akashic_aurora.coordination.mailbox import Mailbox
 from akashic_aurora.coordination.tasks import Task
-from akashic_aurora.fleet.runner.conversation import Conversation, Entry
+from akashic_aurora.fleet.runner.conversation import Conversation, ThreadEntry
 from akashic_aurora.fleet.runner.journal import Journal
 from akashic_aurora.fleet.runner.session import Session
 from akashic_aurora.gates.screening import screen_mail
@@ -89,7 +89,7 @@ class Desk:
                 return Job(first, self.journal.hops(first), refusal or self._deadly(first.id))
             ends = (at for at, each in enumerate(batch) if self._wants_answer(each))
             passed = screen_mail(self._store, box.consume(next(ends, len(batch)))[0][-MAX_NOTED:])
-            self.conversation.save(*(Entry("noted", e.id, e.sender, e.text) for e in passed))
+            self.conversation.save(*(ThreadEntry("noted", e.id, e.sender, e.text) for e in passed))
             mailbox.advance(self._store, box)
 
     def next_task(self) -> Job | None:
@@ -135,8 +135,8 @@ class Desk:
                 events.append(letter)
                 # What a model refused or choked on would do the same to every later cycle.
                 if not (failed or job.is_blind):
-                    entries.append(Entry("heard", message.id, message.sender, message.text))
-                    entries.append(Entry("said", message.id, self._agent, text))
+                    entries.append(ThreadEntry("heard", message.id, message.sender, message.text))
+                    entries.append(ThreadEntry("said", message.id, self._agent, text))
             events.append(self.journal.mark(job.subject, "ended"))
             self.conversation.save(*entries, along_with=events)
         if [each.id for each in first] == [job.subject]:
@@ -144,7 +144,7 @@ class Desk:
 
     def _report(self, task: Task, text: str, failed: bool) -> None:
         """A task that it cannot finish is released, and it does not pick that one again."""
-        said = [] if failed else [Entry("said", task.id, self._agent, text)]
+        said = [] if failed else [ThreadEntry("said", task.id, self._agent, text)]
         self.conversation.save(*said, along_with=[self.journal.mark(task.id, "ended")])
         note = shorten(text, MAX_NOTE)
         if now := tasks.get(self._store.index, task.id):

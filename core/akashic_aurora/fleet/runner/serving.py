@@ -20,7 +20,7 @@ from akashic_aurora.fleet.screens import Screens
 from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.store.project import Project
 from akashic_aurora.store.store import Store
-from akashic_aurora.team.demand import keep_syncing
+from akashic_aurora.team.syncer_start import keep_syncing
 from akashic_aurora.util.errors import AuroraError, BusyError
 from akashic_aurora.util.process import signals
 

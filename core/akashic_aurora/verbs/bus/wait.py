@@ -12,7 +12,7 @@ from typing import Annotated
 from akashic_aurora.coordination import mailbox, presence, seats
 from akashic_aurora.coordination.identity import IDLE, WORKING, Caller, Glance
 from akashic_aurora.store.store import Store
-from akashic_aurora.team.demand import keep_syncing
+from akashic_aurora.team.syncer_start import keep_syncing
 from akashic_aurora.util import clock
 from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.verbs.base import arguments

@@ -10,7 +10,7 @@ from akashic_aurora.util.text import clean, count
 from akashic_aurora.verbs.base.context import Context, Result
 from akashic_aurora.verbs.workspace.views import Waiting
 from akashic_aurora.workspace import propagation, proposals
-from akashic_aurora.workspace.pages import Tree
+from akashic_aurora.workspace.file_tree import FileTree
 
 
 @dataclass
@@ -51,7 +51,7 @@ def confirm(
         if id and not chosen:
             raise AuroraError(f"no proposal {id!r} waits: `aurora workspace status` lists them")
         for proposal in chosen:
-            tree, reports = Tree(context.project.root), []
+            tree, reports = FileTree(context.project.root), []
             if not decline:
                 try:
                     proposals.apply(tree, proposal)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from akashic_aurora.store.masking import mask
 from akashic_aurora.util.text import clean, count
 from akashic_aurora.verbs.base.context import Context, Result
+from akashic_aurora.workspace.file_tree import FileTree
 from akashic_aurora.workspace.findings import ERROR, LintFinding
-from akashic_aurora.workspace.pages import Tree
 
 
 @dataclass
@@ -35,7 +35,7 @@ def lint(context: Context) -> Linted:
 
     findings = [
         replace(each, message=mask(each.message), remedy=mask(each.remedy))
-        for each in check(Tree(context.project.root))
+        for each in check(FileTree(context.project.root))
     ]
     errors = sum(each.severity == ERROR for each in findings)
     return Linted(errors, len(findings) - errors, findings)

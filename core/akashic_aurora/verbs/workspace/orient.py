@@ -11,7 +11,7 @@ from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.util.text import clean
 from akashic_aurora.verbs.base.context import Context, Result
 from akashic_aurora.verbs.workspace.paths import name_in
-from akashic_aurora.workspace.pages import Tree, is_orient, overlay_of
+from akashic_aurora.workspace.file_tree import FileTree, is_orient, overlay_of
 from akashic_aurora.workspace.rules import rules_in
 
 
@@ -29,7 +29,7 @@ class Chain(Result):
 
 def orient(context: Context, path: Annotated[str, "A file or folder."] = ".") -> Chain:
     """Print the orient files from the root down to a path, each with its overlay."""
-    tree = Tree(context.project.root)
+    tree = FileTree(context.project.root)
     name = name_in(context, path)
     if not os.path.exists(tree.path(name)):
         raise AuroraError(f"{path} is not there: `aurora workspace status` lists the projects")

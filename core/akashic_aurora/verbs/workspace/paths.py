@@ -6,13 +6,13 @@ import os
 
 from akashic_aurora.util.errors import UsageError
 from akashic_aurora.verbs.base.context import Context
-from akashic_aurora.workspace.pages import Tree
+from akashic_aurora.workspace.file_tree import FileTree
 from akashic_aurora.workspace.scaffolding import require_workspace
 
 
 def name_in(context: Context, path: str) -> str:
     """A path from the working folder, or failing that from the root, as the workspace names it."""
-    tree = Tree(context.project.root)
+    tree = FileTree(context.project.root)
     if not path.isprintable():
         raise UsageError(f"{path!r} is not a path: give a file or folder of the project")
     here = os.path.abspath(path)
@@ -22,5 +22,5 @@ def name_in(context: Context, path: str) -> str:
     return name
 
 
-def workspace_tree(context: Context) -> Tree:
-    return require_workspace(Tree(context.project.root))
+def workspace_tree(context: Context) -> FileTree:
+    return require_workspace(FileTree(context.project.root))

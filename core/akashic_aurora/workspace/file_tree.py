@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from akashic_aurora.util.encodings import decode_text
 from akashic_aurora.workspace.front_matter import FrontMatter
-from akashic_aurora.workspace.triggers import AGENTS, ORIENT, VENDORED, orient_files
+from akashic_aurora.workspace.precheck import AGENTS, ORIENT, VENDORED, orient_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class TextFile:
         return ([(1, self.fault)] if self.fault else []) + self.front.problems
 
 
-class Tree:
+class FileTree:
     """The files under `root`, each read once. Names are relative, with forward slashes."""
 
     def __init__(self, root: str) -> None:

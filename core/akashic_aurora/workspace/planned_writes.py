@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from akashic_aurora.store.actions import Action
-    from akashic_aurora.workspace.pages import Tree
+    from akashic_aurora.workspace.file_tree import FileTree
 
 # How many files of a folder that goes whole are looked at.
 MAX_FILES = 2_000
@@ -29,7 +29,7 @@ class Write:
         self.appends = appends
 
 
-def writes_of(tree: Tree, actions: list[Action], cwd: str) -> list[Write]:
+def writes_of(tree: FileTree, actions: list[Action], cwd: str) -> list[Write]:
     """A file that is reached through a link is listed under both its names."""
     writes = []
     for action in actions:
@@ -42,7 +42,7 @@ def writes_of(tree: Tree, actions: list[Action], cwd: str) -> list[Write]:
     return writes
 
 
-def _by_shell(tree: Tree, command: str, cwd: str) -> dict[str, None]:
+def _by_shell(tree: FileTree, command: str, cwd: str) -> dict[str, None]:
     names: list[str] = []
     for path, whole in written(command, cwd or tree.root):
         if not whole:
@@ -58,7 +58,7 @@ def _without_appends(command: str) -> str:
     return re.sub(keeping, r"\1 cat", command).replace(">>", " <")
 
 
-def _names(tree: Tree, path: str) -> Iterator[str]:
+def _names(tree: FileTree, path: str) -> Iterator[str]:
     spelt = os.path.normpath(path).removeprefix(os.path.join(tree.root, "")).replace(os.sep, "/")
     if not os.path.isabs(spelt):
         yield spelt
