@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from akashic_aurora.shell.listings import MAX_SEARCHED, expanded
 from akashic_aurora.shell.time_limit import TooComplexError
+from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.util.text import last
 
 TYPE_CHECKING = False
@@ -102,16 +103,13 @@ def _from_top(verb: Invocation, names: list[str]) -> list[str]:
 
 def _git(verb: Invocation, *arguments: str) -> list[str]:
     """The names that git lists. It only reads, and starts no monitor."""
-    import subprocess
+    from akashic_aurora.util.git import run_git
 
-    quiet = ["--no-optional-locks", "-c", "core.fsmonitor=false"]
-    command = ["git", *quiet, "-C", verb.cwd, *arguments]
+    quiet = ("--no-optional-locks", "-c", "core.fsmonitor=false")
     try:
-        done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=GIT_SECONDS, check=False
-        )
-    except subprocess.TimeoutExpired:
+        names = run_git(verb.cwd, *quiet, *arguments, seconds=GIT_SECONDS) or b""
+    except AuroraError:  # it did not answer in time
         raise TooComplexError from None
-    except (OSError, ValueError):
+    except ValueError:  # a NUL in an argument
         return []
-    return [os.fsdecode(name) for name in done.stdout.split(b"\0") if name]
+    return [os.fsdecode(name) for name in names.split(b"\0") if name]
