@@ -119,7 +119,7 @@ def event(store: Store, kind: Any, data: Any, id: str = "") -> Event:
 
 def fill_coordination(store: Store) -> None:
     """10,000 tasks in epics of 50, 1,000 locks of 50 agents, and 100,000 unread messages."""
-    events = []
+    events: list[Event] = []
     for number in range(10_000):
         epic = number - number % 50
         fields: dict[str, Any] = {

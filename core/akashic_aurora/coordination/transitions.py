@@ -16,7 +16,7 @@ from akashic_aurora.util.errors import AuroraError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from akashic_aurora.store import payloads
+    from akashic_aurora.store import kinds, payloads
 
 # Each action, the states that it may start from, and the one that it leads to.
 MOVES: dict[str, tuple[tuple[Status, ...], Status]] = {
@@ -135,7 +135,7 @@ def entry(
     action: str,
     text: str = "",
     **fields: Unpack[payloads.TaskChanges],
-) -> Event:
+) -> kinds.Task:
     step: payloads.Task = {
         "id": task_id,
         "action": action,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -22,6 +22,10 @@ from akashic_aurora.store.events import Event
 from akashic_aurora.util import clock
 from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.util.text import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds, payloads
 
 # The step that says where a change came from. It stays out of the files.
 BEGINNINGS = ("add", "import")
@@ -112,7 +116,7 @@ class Tasks(Kind):
             # Dated as the work was, or on joining a team it would undo what was done since.
             events = [self._event(sheet.id, steps.pop(), fields)]
         else:
-            events, label.data = [], label.data | fields
+            events, label.data = [], cast("payloads.Task", {**label.data, **fields})
         events += [*(self._event(sheet.id, step, {}) for step in steps), label]
         for event in events:
             event.data["origin"] = origin
@@ -191,7 +195,7 @@ class Tasks(Kind):
         self._steps.add(step_id)
         return is_first
 
-    def _event(self, task_id: str, step: TaskStep, fields: dict[str, Any]) -> Event:
+    def _event(self, task_id: str, step: TaskStep, fields: dict[str, Any]) -> kinds.Task:
         event = entry(self.store, Caller(step.agent), task_id, step.action, step.text, **fields)
         event.id = step.id
         if step.time:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from akashic_aurora.coordination import bus, locks, messages
 from akashic_aurora.gates import audit
 from akashic_aurora.gates.judgement import ACCEPT, INPUT, MODIFY, REJECT, TOOL
@@ -10,13 +12,17 @@ from akashic_aurora.util import clock
 from akashic_aurora.util.text import count, gist
 from akashic_aurora.why.explanation import Account
 from akashic_aurora.why.reader import Place
-from akashic_aurora.why.summaries import LISTED, Data, listed, subject
+from akashic_aurora.why.summaries import LISTED, listed, subject
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds, payloads
 
 QUOTED = 300
 
 
 def of_judgement(account: Account, place: Place) -> None:
-    event = account.cite(place.event)
+    event: kinds.Judgement = account.cite(place.event)
     data, is_call = event.data, event.data["gate"] == TOOL.name
     what = f"{subject(data)} from {account.who(event)}" if is_call else data["source"]
     account.say(
@@ -44,7 +50,7 @@ def of_judgement(account: Account, place: Place) -> None:
 
 
 def of_denial(account: Account, place: Place) -> None:
-    event = account.cite(place.event)
+    event: kinds.Denial = account.cite(place.event)
     data = event.data
     act = f"{data['act']} of {data['path']} by {account.who(event)}"
     done = f"stopped the {act}" if data["stopped"] else f"warned of the {act}, and let it run"
@@ -61,7 +67,7 @@ def of_denial(account: Account, place: Place) -> None:
 
 
 def of_message(account: Account, place: Place) -> None:
-    event = account.cite(place.event)
+    event: kinds.Message = account.cite(place.event)
     data, index = event.data, account.index
     about = f", about {data['task']}" if data["task"] else ""
     if data["reply_to"]:
@@ -82,11 +88,12 @@ def of_message(account: Account, place: Place) -> None:
         f"It was answered or acknowledged by {acks}." if acks else "",
     )
     for entry in audit.stops_of_message(index, event.id):
-        account.say(f"The input gate's verdict {entry['id']}: {_consequence(entry)}.")
-        _tell_override(account, entry["id"], entry)
+        judgement = cast("payloads.Judgement", entry)
+        account.say(f"The input gate's verdict {entry['id']}: {_consequence(judgement)}.")
+        _tell_override(account, entry["id"], judgement)
 
 
-def _tell_lock(account: Account, denial: Data) -> None:
+def _tell_lock(account: Account, denial: payloads.Denial) -> None:
     reason = f" ({gist(denial['reason'], QUOTED)})" if denial["reason"] else ""
     holder = ("a subagent of " if denial["holder_subagent"] else "") + denial["holder"]
     account.say(
@@ -101,7 +108,7 @@ def _tell_lock(account: Account, denial: Data) -> None:
     )
 
 
-def _consequence(judgement: Data) -> str:
+def _consequence(judgement: payloads.Judgement) -> str:
     gate, verdict = judgement["gate"], judgement["verdict"]
     if verdict == ACCEPT:
         by = f"by the override {judgement['permit']}" if judgement["permit"] else "despite this"
@@ -124,13 +131,13 @@ def _tell_text(account: Account, source: str) -> None:
         account.say("The lesson, as it now reads:", entry.lesson.text.strip())
         account.say(f"To trust it, run `aurora accept {id}`.")
     elif kind == "fact" and (place := account.record.find(id)):
-        fact = account.cite(place.event).data
+        fact: payloads.Fact = account.cite(place.event).data
         account.say(f"The fact {fact['name']}, from {fact['agent']}:", fact["text"], fact["reason"])
     else:
         account.say("The record does not hold the text.")
 
 
-def _tell_override(account: Account, id: str, judgement: Data) -> None:
+def _tell_override(account: Account, id: str, judgement: payloads.Judgement) -> None:
     if judgement["verdict"] == ACCEPT:
         return
     if (entry := audit.get(account.index, id)) and (override := entry["override"]):

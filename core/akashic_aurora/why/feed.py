@@ -19,6 +19,10 @@ from akashic_aurora.store.store import Store
 from akashic_aurora.util import clock
 from akashic_aurora.util.text import count, gist
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store import kinds
+
 # A store that is mostly imported lessons may hold no action at all, and is not read to its start.
 REACH_BYTES = 24 << 20
 LINE = 240
@@ -94,39 +98,41 @@ def _told(index: Index, event: Event) -> Happening | None:
     return told if told.label else None
 
 
-def _reading(index: Index, event: Event) -> tuple[str, str, str, list[str]]:
+def _reading(index: Index, event: kinds.Declared) -> tuple[str, str, str, list[str]]:
     """Its label, text, detail and lessons."""
-    data = event.data
     match event.kind:
         case "outcome":
-            error = data.get("error", "")
+            error = event.data.get("error", "")
             symptom = chief(symptoms(error))
-            action = data.get("command") or f"{data['tool']} {data.get('path', '')}"
-            return data["status"], action, symptom.line if symptom else error, []
-        case "impression" if shown := data["lessons"]:
-            why = _MOMENTS.get(data["moment"], data["moment"])
+            command, path = event.data.get("command"), event.data.get("path", "")
+            action = command or f"{event.data['tool']} {path}"
+            return event.data["status"], action, symptom.line if symptom else error, []
+        case "impression" if shown := event.data["lessons"]:
+            why = _MOMENTS.get(event.data["moment"], event.data["moment"])
             return "injected", f"{count(len(shown), 'lesson')} {why}", "", shown
-        case "impression" if data["arm"] == "withheld" and (due := data["eligible"]):
+        case "impression" if event.data["arm"] == "withheld" and (due := event.data["eligible"]):
             return "withheld", f"{count(len(due), 'lesson')}: this session is a control", "", due
-        case "verdict" if data["recovered"]:
-            credit = (
-                f", with credit to {count(len(data['helped']), 'lesson')}" if data["helped"] else ""
-            )
-            return "recovered", f"after {count(data['calls'], 'call')}{credit}", "", data["helped"]
+        case "verdict" if event.data["recovered"]:
+            helped, calls = event.data["helped"], count(event.data["calls"], "call")
+            credit = f", with credit to {count(len(helped), 'lesson')}" if helped else ""
+            return "recovered", f"after {calls}{credit}", "", helped
         case "verdict":
             return "unfixed", "a failure was left as it was", "", []
-        case "judgement" if data["verdict"] != "accept":
-            subject = data.get("command") or data.get("path") or data.get("source", "")
-            return "gate", subject, f"{data['verdict']}, as {data['reason']}", []
+        case "judgement" if event.data["verdict"] != "accept":
+            judged = event.data
+            subject = judged.get("command") or judged.get("path") or judged.get("source", "")
+            return "gate", subject, f"{judged['verdict']}, as {judged['reason']}", []
         case "message":
-            return "mail", f"to {data['to'] or 'whoever is next'}: {data['text']}", "", []
+            to = event.data["to"] or "whoever is next"
+            return "mail", f"to {to}: {event.data['text']}", "", []
         case "task":
-            title = task.title if (task := tasks.get(index, data["id"])) else ""
-            return "task", f"{data['action']} {data['id']}: {title}", data["text"], []
+            step = event.data
+            title = task.title if (task := tasks.get(index, step["id"])) else ""
+            return "task", f"{step['action']} {step['id']}: {title}", step["text"], []
         case "lock" | "unlock":
-            return event.kind, data["path"], data["reason"], []
-        case "page" if "text" in data:
-            return "page", data["text"], "", []
+            return event.kind, event.data["path"], event.data["reason"], []
+        case "page" if "text" in event.data:
+            return "page", event.data["text"], "", []
     return "", "", "", []
 
 

@@ -13,7 +13,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from akashic_aurora.store import kinds, payloads
 
-Data = dict[str, Any]
 LINE = 200
 LISTED = 8
 _WHO = ("session", "subagent", "agent")
