@@ -52,6 +52,12 @@ def on_calls_since(index: Index, time: int) -> list[dict[str, Any]]:
     return _entries(index, "WHERE gate = 'tool' AND time > ?", time)
 
 
+def count_stops(index: Index, session: str) -> int:
+    """A stop is any verdict but to accept."""
+    query = "SELECT count(*) FROM judgements WHERE session = ? AND verdict != 'accept'"
+    return int(index.rows(query, session)[0][0])
+
+
 def stops_since(index: Index, session: str, agent: str, time: int) -> list[dict[str, Any]]:
     """In a session, or of an agent's output, which has no session but names its runner."""
     clause = """WHERE session IN (?1, '') AND time >= ?2 AND verdict != 'accept' AND iif(

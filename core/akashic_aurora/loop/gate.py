@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from akashic_aurora.gates import tool_gate
+from akashic_aurora.gates import audit, tool_gate
 from akashic_aurora.gates.charter import Charter
 from akashic_aurora.gates.judgement import ACCEPT, REJECT
 from akashic_aurora.loop.render import quote
@@ -65,14 +65,13 @@ def _about(store: Store, signal: Signal) -> payloads.Judged:
     action, index = signal.actions[0], store.index
     actor = actors.load(index, signal.session, signal.subagent)
     # A call that was stopped is not among the actor's calls.
-    query = "SELECT count(*) FROM judgements WHERE session = ? AND verdict != 'accept'"
     about: payloads.Judged = {
         "session": actor.session,
         "call": action.call,
         "command": action.command,
         "path": action.path,
         "asked": signal.can_ask,
-        "number": actor.calls + index.rows(query, signal.session)[0][0] + 1,
+        "number": actor.calls + audit.count_stops(index, signal.session) + 1,
     }
     if actor.subagent:
         about["subagent"] = actor.subagent
