@@ -177,7 +177,7 @@ def test_a_repository_with_no_nested_orient_file_loads_none_of_this(wired, top, 
         capture_output=True,
         text=True,
     )
-    assert set(re.findall(r"workspace\.(\w+)", done.stderr)) == {"tables", "triggers"}
+    assert set(re.findall(r"workspace\.(\w+)", done.stderr)) == {"tables", "precheck"}
     assert "orienting" not in done.stderr
 
 

@@ -174,7 +174,8 @@ def _ran(chapter: Chapter, event: kinds.Outcome, command: str, step: Step) -> No
     beat = chapter.running(RAN)
     named = beat.commands if beat else []
     checks = _checks(step.program, *step.args[:2])
-    if step.edits or _is_routine(step) or len(named) > LISTED * (1 + bool(checks)) + 1:
+    most = 2 * LISTED if checks else LISTED
+    if step.edits or _is_routine(step) or len(named) > most + 1:
         return
     if (name := quoting.name(step, command)) not in ("", *named):
         beat = chapter.extend(RAN, event)
