@@ -2,7 +2,8 @@
 
 python3 bootstrap.py                 install, then run the demo
 python3 bootstrap.py --project DIR   install, wire DIR, then fire the installed hook
-python3 bootstrap.py test [ARGS]     install, then run the tests (ARGS go to pytest)
+python3 bootstrap.py test [ARGS]     install, then run the quick tests (ARGS go to pytest)
+python3 bootstrap.py test --all      also those that need a client, a browser or a server
 python3 bootstrap.py --agent-init    change nothing; print the state and the first command
 """
 
@@ -92,10 +93,17 @@ def agent_init(project: Path) -> int:
     return 0
 
 
+def run_tests(arguments: list[str]) -> int:
+    pytest = [install("test"), "-m", "pytest", "-n", "auto", "--dist", "worksteal"]
+    selection = "" if "--all" in arguments else "-m 'not real and not server'"
+    # It comes first, so that the caller's own `-m` wins, in PYTEST_ADDOPTS or among the arguments.
+    options = {"PYTEST_ADDOPTS": f"{selection} {os.environ.get('PYTEST_ADDOPTS', '')}"}
+    return subprocess.call([*pytest, *arguments], cwd=CHECKOUT, env=os.environ | options)
+
+
 def main() -> int:
     if sys.argv[1:2] == ["test"]:
-        command = [install("test"), "-m", "pytest", "-n", "auto", *sys.argv[2:]]
-        return subprocess.call(command, cwd=CHECKOUT)
+        return run_tests(sys.argv[2:])
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
