@@ -56,7 +56,7 @@ def test_a_retired_lesson_is_kept_but_not_shown(repo):
     repo.ok("retire", "migrate", "--reason", "Now automatic")
     assert repo.ids("recall", "tests") == repo.ids("recall-at", "--command", "make test") == []
     assert repo.lesson("migrate")["active"] is False
-    repo.teach(DB_LESSON)
+    repo.ok("edit", "migrate", "--fix", "Run `make db` first.")
     assert repo.ids("recall", "tests") == ["migrate"]
 
 
