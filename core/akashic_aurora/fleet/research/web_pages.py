@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import codecs
 import hashlib
 import re
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from json import detect_encoding
 from pathlib import Path
 
 from akashic_aurora.fleet.research import fetching
@@ -23,8 +21,6 @@ from akashic_aurora.util.process.deadlines import Deadline
 from akashic_aurora.util.text import clean, gist
 
 EXTRACT_SECONDS = 60
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_DECLARED = re.compile(rb"""(?i)<(?:meta[^>]+charset|\?xml[^>]+encoding)=["']?([\w-]+)""")
 
 
 def load_extractor() -> None:
@@ -32,6 +28,7 @@ def load_extractor() -> None:
     try:
         with warnings.catch_warnings(action="ignore"):  # of SOCKS proxies, which are never used
             import trafilatura  # noqa: F401
+            import w3lib  # noqa: F401
     except ImportError:
         raise AuroraError(f"this {extras.missing('fleet')}") from None
 
@@ -93,8 +90,9 @@ class Library:
 def _extract(download: Download) -> tuple[str, str]:
     """The title and the main text."""
     import trafilatura
+    from w3lib.encoding import html_to_unicode
 
-    text = _decode(download)
+    _, text = html_to_unicode(f"text/html; charset={download.charset}", download.body)
     if "\0" in text[:2000]:
         raise FetchError("it is not text")
     is_html = download.media_type in fetching.HTML
@@ -111,19 +109,3 @@ def _extract(download: Download) -> tuple[str, str]:
         return "", ""
     title = tree.findtext(".//title") or ""
     return title, trafilatura.extract(tree, include_comments=False) or ""
-
-
-def _decode(download: Download) -> str:
-    """In a browser's order: a byte order mark, the header, the page's own word, and a guess."""
-    from trafilatura.utils import decode_file
-
-    body, declared = download.body, _DECLARED.search(download.body[:2048])
-    marked = detect_encoding(body) if body.startswith(_MARKS) else ""
-    for name in filter(None, (marked, download.charset, declared and declared[1].decode())):
-        with suppress(LookupError, ValueError):
-            is_latin = codecs.lookup(name).name in ("iso8859-1", "ascii")
-            return body.decode("cp1252" if is_latin else name, errors="replace")
-    with suppress(UnicodeDecodeError):
-        return codecs.getincrementaldecoder("utf-8")().decode(body, final=not download.cut)
-    # The space keeps it from unpacking an archive, which no limit would hold.
-    return decode_file(b" " + body)
