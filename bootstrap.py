@@ -95,10 +95,8 @@ def agent_init(project: Path) -> int:
 
 def run_tests(arguments: list[str]) -> int:
     pytest = [install("test"), "-m", "pytest", "-n", "auto", "--dist", "worksteal"]
-    selection = "" if "--all" in arguments else "-m 'not real and not server'"
-    # It comes first, so that the caller's own `-m` wins, in PYTEST_ADDOPTS or among the arguments.
-    options = {"PYTEST_ADDOPTS": f"{selection} {os.environ.get('PYTEST_ADDOPTS', '')}"}
-    return subprocess.call([*pytest, *arguments], cwd=CHECKOUT, env=os.environ | options)
+    selection = [] if "--all" in arguments else ["-m", "not real and not server"]
+    return subprocess.call([*pytest, *selection, *arguments], cwd=CHECKOUT)
 
 
 def main() -> int:
