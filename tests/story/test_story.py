@@ -84,6 +84,14 @@ FAILED = "`pytest tests/test_a.py` failed: \"KeyError: 'id'\""
             False,
         ),
         ([ran("npm ci"), ran("pytest tests/test_a.py")], ". Passed after `npm ci`", False),
+        ([ran("npm ci && pytest tests/test_a.py")], ". Passed after `npm ci`", False),
+        ([ran("pytest tests/test_a.py 2>&1 && git push")], ". Passed on a retry", False),
+        ([ran("pytest tests/test_a.py") | {"folder": "api"}], ". Passed in another folder", False),
+        (
+            [edited("a.py"), ran("CI=1 pytest tests/test_a.py")],
+            ". Passed as `CI=1 pytest tests/test_a.py` after editing a.py",
+            False,
+        ),
         ([ran("make test")], ". Later, `make test` passed", False),
         (
             [ran("pytest tests/test_a.py | tail", status="unknown")],
@@ -98,6 +106,33 @@ def test_a_failure_is_told_with_what_followed(repo, then, sequel, is_unfinished)
     assert (chapter["beats"][0]["text"], chapter["beats"][0]["times"]) == (FAILED + sequel, 2)
     assert bool(chapter["unfinished"]) == is_unfinished
     assert "failed 2 times" in repo.run("story").out
+
+
+NO_PYTHON = ran("python t.py", "bash: python: command not found")
+NO_KEY = ran("python3 t.py", "KeyError: 'id'")
+
+
+def test_a_command_is_not_given_the_failures_or_the_success_of_the_one_that_replaced_it(repo):
+    work(repo, "s", NO_PYTHON, NO_KEY, NO_KEY, ran("python3 t.py"))
+    assert [(beat["text"], beat["times"]) for beat in chapters(repo)[0]["beats"][:2]] == [
+        (f'`python t.py` failed: "{NO_PYTHON["error"]}". Tried again as `python3 t.py`', 1),
+        ("`python3 t.py` failed: \"KeyError: 'id'\". Passed on a retry", 2),
+    ]
+
+
+def test_what_is_left_failing_is_the_command_that_failed_last(repo):
+    work(repo, "s", NO_PYTHON, NO_KEY)
+    assert chapters(repo)[0]["unfinished"] == ["`python3 t.py` was left failing"]
+
+
+def test_a_later_error_is_not_counted_as_the_first_and_the_step_that_cleared_that_is_told(repo):
+    later = ran("make test", "AssertionError: 1 != 2")
+    calls = [ran("make test", DB_ERROR), ran("make migrate"), later, ran("npm ci"), later]
+    work(repo, "s", *calls, edited("a.py"), ran("make test"))
+    assert (
+        f'`make test` failed 3 times, first with: "{DB_ERROR}".'
+        " Passed after `make migrate` and editing a.py"
+    ) in repo.run("story").out
 
 
 def test_looking_around_is_no_story(repo):

@@ -39,6 +39,11 @@ class Beat:
     passed: str = ""
     # It was retried, but a filter such as `| tail` hid how that went.
     unclear: bool = False
+    # Its failures did not all have the error that is quoted.
+    varied: bool = False
+    # The last retry was this other command, or ran in another folder.
+    variant: str = ""
+    moved: bool = False
 
     def sentence(self, quote: str) -> str:
         """With `quote` as its reader may have it. It has no figures, which no event would hold."""
@@ -48,11 +53,17 @@ class Beat:
         if self.kind == RAN:
             return f"Ran {listing([f'`{each}`' for each in self.commands])}"
         if self.kind in (FAILED, FIXED):
-            return f"`{self.lead}` failed{said}{self._sequel()}"
+            first = ", first with" if said and self.varied else ""
+            return f"`{self.lead}` failed{first}{said}{self._sequel()}"
         return self.lead + said
 
     def _sequel(self) -> str:
+        variant = "a similar command" if self.variant == self.lead else f"`{self.variant}`"
+        changed = f" as {variant}" if self.variant else ""
+        changed += " in another folder" if self.moved else ""
         if self.kind == FAILED:
+            if changed:
+                return f". Tried again{changed}"
             if not self.passed:
                 return ". Retried, with no clear result" if self.unclear else ""
             other = "a similar run" if self.passed == self.lead else f"`{self.passed}`"
@@ -60,7 +71,6 @@ class Beat:
         steps = [f"`{each}`" for each in self.commands]
         if self.files:
             steps.append(f"editing {listing(brief_paths(self.files), 3)}")
-        changed = f" as `{self.passed}`" if self.passed else ""
         after = f" after {' and '.join(steps)}" if steps else ""
         return f". Passed{changed + after or ' on a retry'}"
 

@@ -99,19 +99,33 @@ def _failed(chapter: Chapter, event: kinds.Outcome, command: str) -> None:
     if _head(command) != command and not shown.endswith(CUT):
         shown += f" {CUT}"  # the step that failed may be a later one
     call = Call("", actions.SHELL, command, "", event.wall)
+    complaint, folder = quoting.complaint(error), field(event.data.get("folder"))
     trouble = next((each for each in chapter.troubles if corrects(call, _latest(each))), None)
     if trouble:
         chapter.troubles.remove(trouble)
         beat = chapter.beats[trouble["beat"]]
         beat.events.append(event.id)
+        beat.passed, beat.unclear = "", False
+        beat.moved = folder != trouble["folder"]
+        beat.variant = "" if _typed(step) == trouble["typed"] else shown
+    if trouble and not (beat.moved or beat.variant):
         beat.times, beat.last = beat.times + 1, event.wall
-        beat.passed, beat.commands, beat.unclear = "", [], False
-    else:
+        # Steps are told only if the error changed after them.
+        if complaint != trouble["complaint"]:
+            beat.varied, trouble["steps"] = True, beat.commands[-MAX_STEPS:]
+        beat.commands = [*trouble["steps"]]
+    else:  # another command's failures are its own
         named = (path for path in globs.mentioned(error) if not path.endswith("/"))
         blamed = [*dict.fromkeys(named)][:MAX_BLAMED]
-        chapter.add(FAILED, event, lead=shown, quote=quoting.complaint(error), blamed=blamed)
-        trouble = {"beat": len(chapter.beats) - 1, "checks": _checks(step.program, *step.args[:2])}
-    latest = {"command": command, "error": error, "number": chapter.calls}
+        chapter.add(FAILED, event, lead=shown, quote=complaint, blamed=blamed)
+        trouble = {
+            "beat": len(chapter.beats) - 1,
+            "checks": _checks(step.program, *step.args[:2]),
+            "typed": _typed(step),
+            "folder": folder,
+            "steps": [],
+        }
+    latest = {"command": command, "error": error, "complaint": complaint, "number": chapter.calls}
     chapter.troubles = [*chapter.troubles[1 - MAX_OPEN :], trouble | latest]
 
 
@@ -119,24 +133,32 @@ def _passed(chapter: Chapter, event: kinds.Outcome, command: str, work: list[Ste
     call = Call("", actions.SHELL, command, "", event.wall)
     for trouble in [*chapter.troubles]:
         beat, failure = chapter.beats[trouble["beat"]], _latest(trouble)
-        if corrects(call, failure):
-            chapter.troubles.remove(trouble)
-            beat.kind, beat.last, beat.passed = FIXED, event.wall, ""
-            beat.events.append(event.id)
-            if not (beat.files or beat.commands):
-                beat.passed = _variant(command, work, failure, beat.lead)
+        if not corrects(call, failure):
+            for step in work:
+                _followed(beat, trouble, event, command, step)
             continue
-        for step in work:
-            _followed(beat, trouble["checks"], event, command, step)
+        chapter.troubles.remove(trouble)
+        if again := _stand_in(work, trouble):
+            known = {step.text for step in steps.parse(failure.command)}
+            for step in (each for each in work[: work.index(again)] if each.text not in known):
+                _followed(beat, trouble, event, command, step)
+            if _typed(again) != trouble["typed"]:
+                beat.variant = quoting.command(again, command)
+        beat.kind, beat.last, beat.passed = FIXED, event.wall, ""
+        beat.moved = field(event.data.get("folder")) != trouble["folder"]
+        beat.events = [*dict.fromkeys([*beat.events, event.id])]
 
 
-def _followed(beat: Beat, checked: str, event: kinds.Outcome, command: str, step: Step) -> None:
+def _followed(
+    beat: Beat, trouble: dict[str, Any], event: kinds.Outcome, command: str, step: Step
+) -> None:
     """A success while a failure stands may be a wider check, or a step towards its fix."""
+    checked = trouble["checks"]
     if checks := _checks(step.program, *step.args[:2]):
         if checked and checks in (checked, "all") and not beat.passed:
             beat.passed = quoting.command(step, command)
             beat.events.append(event.id)
-    elif len(beat.commands) < MAX_STEPS and _could_fix(step):
+    elif len(beat.commands) < len(trouble["steps"]) + MAX_STEPS and _could_fix(step):
         shown = quoting.command(step, command)
         if shown not in ("", *beat.commands):
             beat.commands.append(shown)
@@ -152,12 +174,16 @@ def _retried(chapter: Chapter, event: kinds.Outcome, command: str) -> None:
             beat.events.append(event.id)
 
 
-def _variant(command: str, work: list[Step], failure: Call, failed_as: str) -> str:
-    """How a retry that passed differed from the failure, or "" if it did not."""
-    tried = {step.text for step in steps.parse(failure.command)}
-    new = [step for step in work if step.text not in tried]
-    shown = quoting.command(new[-1], command) if new else ""
-    return "" if shown == failed_as else shown
+def _stand_in(work: list[Step], trouble: dict[str, Any]) -> Step | None:
+    """The step of a retry that takes the place of the one that failed."""
+    same = [step for step in work if _typed(step) == trouble["typed"]]
+    alike = [s for s in work if corrects(Call("", actions.SHELL, s.text, "", 0), _latest(trouble))]
+    return next(reversed(same or alike or work), None)
+
+
+def _typed(step: Step) -> str:
+    """Equal for two runs of one command, wherever their output went."""
+    return " ".join([*step.variables, *step.words])
 
 
 def _did(chapter: Chapter, event: kinds.Outcome, command: str, step: Step) -> None:

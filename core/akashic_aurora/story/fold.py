@@ -184,7 +184,7 @@ def _fold(db: Connection, events: list[kinds.Declared]) -> None:
 
 NARRATIVE = Projection(
     "narrative",
-    version=2,
+    version=3,
     kinds=kinds_where(lambda policy: policy.story),
     tables={
         "chapters": """(id TEXT PRIMARY KEY, session TEXT, start INT, end INT, open INT,
