@@ -166,6 +166,12 @@ def test_a_command_too_complex_to_check_does_not_pass(wired, padding):
     assert json.loads(said)["hookSpecificOutput"]["permissionDecision"] in ("ask", "deny")
 
 
+def test_a_wipe_cannot_hide_in_the_middle_of_a_huge_command(wired):
+    filler = "true\n" * 30_000
+    said = answer(wired.session("a"), "PreToolUse", {}, **shell(f"{filler}{WIPE}\n{filler}"))
+    assert "too long" in json.loads(said)["hookSpecificOutput"]["permissionDecisionReason"]
+
+
 def test_locks_refuse_what_they_cannot_read_but_not_a_long_text(wired):
     wired.ok("lock", "a.py", "--agent", "holder")
     other = wired.session("other")

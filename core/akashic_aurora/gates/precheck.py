@@ -37,7 +37,7 @@ def could_matter(action: Action, root: str) -> bool:
     text = action.typed or action.path
     if not text:
         return False
-    if "gate.toml" in text or has_charter(root):
+    if action.is_cut or "gate.toml" in text or has_charter(root):
         return True
     command = action.typed
     is_bomb = "|" in command and "&" in command and "(){" in command.replace(" ", "")

@@ -45,6 +45,8 @@ def judge(actions: Sequence[Action], project: Project, cwd: str, charter: Charte
     try:
         with time_limit(SECONDS):
             for action in actions:
+                if action.is_cut:
+                    raise TooComplexError
                 found += command_findings(action.typed, cwd, charter)
                 found += _path_findings(action, project, cwd, charter)
     except TooComplexError:

@@ -53,6 +53,7 @@ class Action:
         "change",
         "command",
         "folder",
+        "is_cut",
         "path",
         "revision",
         "tool",
@@ -73,6 +74,7 @@ class Action:
     ) -> None:
         self.tool = tool
         self.typed = clip(command, MAX_TYPED)
+        self.is_cut = len(command) > MAX_TYPED
         self.command = admit(command, MAX_COMMAND)
         self.path = admit(path, MAX_COMMAND)
         self.folder = admit(folder, MAX_COMMAND)
