@@ -1,4 +1,4 @@
-"""The checks that can stop a call: the gate, workspace rules, locks, then a lesson's guard.
+"""The checks that can stop a call: the gate, workspace rules, locks, rules, then a lesson's guard.
 
 Every denial is given here, and the first one wins.
 """
@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from akashic_aurora.coordination.queries import is_any_lock_running
 from akashic_aurora.loop.signals import Reply
+from akashic_aurora.memory.rules.tables import has_checks
 from akashic_aurora.shell.time_limit import TooComplexError, time_limit
 from akashic_aurora.store.settings import Settings
 from akashic_aurora.util import clock
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 SECONDS = 2.0
 TOO_COMPLEX = (
     "Aurora stopped this call: it is too long, or touches too many files, to be checked against"
-    " locks and workspace rules. Split it into smaller commands."
+    " locks and rules. Split it into smaller commands."
 )
 
 
@@ -43,7 +44,9 @@ def protections(store: Store, signal: Signal, visit: Visit) -> Reply:
     """The checks that need no write to succeed, and so still run when the store fails."""
     passed = Reply()
     with time_limit(SECONDS):
-        for each in (_gate, _workspace_rules, _locks) if signal.moment == "before_call" else ():
+        for each in (
+            (_gate, _workspace_rules, _locks, _rules) if signal.moment == "before_call" else ()
+        ):
             try:
                 reply = each(store, signal, visit)
             except TooComplexError:
@@ -81,6 +84,14 @@ def _locks(store: Store, signal: Signal, _: Visit) -> Reply:
     from akashic_aurora.loop import locks
 
     return locks.check(store, signal)
+
+
+def _rules(store: Store, signal: Signal, _: Visit) -> Reply:
+    if not has_checks(store.index):
+        return Reply()
+    from akashic_aurora.loop import rules
+
+    return rules.check(store, signal)
 
 
 def _guard(turn: Turn) -> Reply | None:

@@ -6,10 +6,13 @@ them, so each makes a cheap test before it imports anything.
 
 from __future__ import annotations
 
+import os
+
 from akashic_aurora.coordination.identity import IDLE, WORKING
 from akashic_aurora.loop import presence
 from akashic_aurora.loop.signals import Reply
 from akashic_aurora.memory.episodes import actors
+from akashic_aurora.memory.rules.tables import NOTICES
 from akashic_aurora.store.settings import Settings
 
 TYPE_CHECKING = False
@@ -20,6 +23,8 @@ if TYPE_CHECKING:
 def contribute(turn: Turn, said: Reply) -> Reply:
     for stage in (
         _credit,
+        _own_words,
+        _rule_notices,
         _presence,
         _mail_and_sensorium,
         _pages,
@@ -41,6 +46,25 @@ def _credit(turn: Turn, said: Reply) -> Reply:
 
             store.observe(*settle(store, Settings(store), actor))
     return said
+
+
+def _own_words(turn: Turn, said: Reply) -> Reply:
+    """Fingerprint what the person typed, so that a model can make a rule of nothing else."""
+    if turn.signal.prompt and not turn.signal.subagent:
+        from akashic_aurora.memory.rules import typed
+
+        typed.note(turn.store, typed.own_words(turn.signal.prompt))
+    return said
+
+
+def _rule_notices(turn: Turn, said: Reply) -> Reply:
+    signal = turn.signal
+    is_seen = signal.visible and not (signal.is_empty or signal.subagent or signal.moment == "end")
+    if not (is_seen and os.path.exists(turn.store.file(NOTICES))):
+        return said
+    from akashic_aurora.memory.rules import notices
+
+    return said + Reply(notice=notices.take(turn.store))
 
 
 def _presence(turn: Turn, said: Reply) -> Reply:

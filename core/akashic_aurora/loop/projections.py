@@ -9,6 +9,7 @@ from akashic_aurora.memory.episodes.actors import ACTORS
 from akashic_aurora.memory.episodes.command_history import RUNS
 from akashic_aurora.memory.lessons.counters import COUNTERS
 from akashic_aurora.memory.lessons.tables import CATALOG
+from akashic_aurora.memory.rules.tables import RULES
 from akashic_aurora.sharing.agreements import AGREEMENTS
 from akashic_aurora.store.settings import SETTINGS
 from akashic_aurora.workspace.tables import WORKSPACE
@@ -18,6 +19,7 @@ PROJECTIONS = (
     AUDIT,
     CATALOG,
     COUNTERS,
+    RULES,
     ACTORS,
     RUNS,
     SESSIONS,

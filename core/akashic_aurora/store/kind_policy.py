@@ -61,6 +61,7 @@ POLICY: dict[Kind, Policy] = {
     "forget": Policy(SHARED),
     "vote": Policy(SHARED),
     "accept": Policy(LOCAL),
+    "restated": Policy(LOCAL),
     # The loop
     "outcome": Policy(RAW, feed=True, story=True),
     "batch": Policy(RAW),
@@ -120,10 +121,9 @@ POLICY: dict[Kind, Policy] = {
 _UNKNOWN = Policy(LOCAL)
 
 # The fields that `forget` erases text from, in any kind. All others tie events together.
-PROSE = (
-    "name trigger tried result fix command error path folder change reason text title body".split()
-)
-LABELS = ("paths", "tags", "task", "author", "source", "anchors", "failures", "scope")
+PROSE = """name trigger tried result fix command error path folder change reason text title body
+    quote""".split()
+LABELS = ("paths", "tags", "task", "author", "source", "anchors", "failures", "scope", "check")
 
 
 def policy_of(kind: Kind) -> Policy:

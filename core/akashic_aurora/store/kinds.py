@@ -21,7 +21,7 @@ Kind = Literal[
     "cursor", "receipt", "denial", "page", "withdraw", "evidence", "agreement", "join", "activity",
     "cycle", "usage", "conversation", "job", "job_state", "spending", "oriented", "watch",
     "outdated", "proposal", "proposal-closed", "judgement", "override", "setting", "fact", "tag",
-    "space-commit", "space-fork",
+    "space-commit", "space-fork", "restated",
 ]  # fmt: skip
 
 Lesson = Event[Literal["lesson"], payloads.Lesson]
@@ -29,6 +29,7 @@ Sighting = Event[Literal["sighting"], payloads.Sighting]
 Retire = Event[Literal["retire"], payloads.Retire]
 Forget = Event[Literal["forget"], payloads.Forget]
 Vote = Event[Literal["vote"], payloads.Vote]
+Restated = Event[Literal["restated"], payloads.Restated]
 Accept = Event[Literal["accept"], payloads.Accept]
 Outcome = Event[Literal["outcome"], payloads.Outcome]
 Batch = Event[Literal["batch"], payloads.Batch]
@@ -85,7 +86,7 @@ Declared = (
     | Seat | Lock | Unlock | Renew | Task | Message | Redrive | Ack | Cursor | Receipt | Denial
     | Page | Withdraw | Evidence | Agreement | Join | Activity | Cycle | Usage | Conversation | Job
     | JobState | Spending | Oriented | Watch | Outdated | Proposal | ProposalClosed | Judgement
-    | Override | Setting | Fact | Tag | SpaceCommit | SpaceFork
+    | Override | Setting | Fact | Tag | SpaceCommit | SpaceFork | Restated
 )  # fmt: skip
 # What the state of a session or subagent is folded from.
 OfActor = (
@@ -123,6 +124,10 @@ class NewEvent(Protocol):
     def __call__(
         self, k: Literal["accept"], d: payloads.Accept, /, **ids: Unpack[Ids]
     ) -> Accept: ...
+    @overload
+    def __call__(
+        self, k: Literal["restated"], d: payloads.Restated, /, **ids: Unpack[Ids]
+    ) -> Restated: ...
     @overload
     def __call__(
         self, k: Literal["outcome"], d: payloads.Outcome, /, **ids: Unpack[Ids]

@@ -23,6 +23,22 @@ class Actor(Shared):
 # Lessons
 
 
+class Check(TypedDict, total=False):
+    """What a rule stops. `paths` are closed to writing, or with `adds`, say where those are banned.
+
+    The last four narrow `commands`: to calls with none of the words in `unless`, to some
+    `branches`, and to calls that come before a demanded edit or command.
+    """
+
+    commands: list[str]
+    paths: list[str]
+    adds: list[str]
+    unless: list[str]
+    branches: list[str]
+    needs_edit: list[str]
+    needs_run: list[str]
+
+
 class Lesson(TypedDict):
     id: str
     name: NotRequired[str]
@@ -37,6 +53,9 @@ class Lesson(TypedDict):
     tags: NotRequired[list[str]]
     task: NotRequired[str]
     guard: NotRequired[bool]
+    quote: NotRequired[str]
+    check: NotRequired[Check]
+    replaces: NotRequired[str]
     author: NotRequired[str]
     source: NotRequired[str]
     origin: NotRequired[str]
@@ -75,6 +94,13 @@ class Vote(Shared):
     lesson: str
     useful: bool
     agent: str
+
+
+class Restated(Shared):
+    """The person had to say a rule again."""
+
+    rule: str
+    session: str
 
 
 class Accept(TypedDict):
@@ -280,7 +306,7 @@ class Unlock(Shared):
 
 
 class Denial(Actor):
-    """A write or a commit that met a lock, which has a `holder`, or a rule of the workspace."""
+    """A call that met a lock, which has a `holder`, a person's `rule`, or one of the workspace."""
 
     agent: NotRequired[str]
     call: str
@@ -291,6 +317,7 @@ class Denial(Actor):
     reason: str
     holder: NotRequired[str]
     holder_subagent: NotRequired[str]
+    rule: NotRequired[str]
     scope: NotRequired[str]
     token: NotRequired[int]
     taken: NotRequired[int]

@@ -8,7 +8,7 @@ from typing import Any
 
 from akashic_aurora.memory.importing import reimport
 from akashic_aurora.memory.lessons import authoring, catalog, history, listings
-from akashic_aurora.memory.lessons.lesson import NOTES
+from akashic_aurora.memory.lessons.lesson import MODEL, NOTES
 from akashic_aurora.store.store import Store
 from akashic_aurora.util.errors import UsageError
 
@@ -57,7 +57,12 @@ def import_records(
     events: list[kinds.Lesson | kinds.Retire] = []
     for lesson_id, previous in differing.items():
         fields = lessons[lesson_id]
-        if previous and reimport.is_outdated(fields, previous, histories[lesson_id]):
+        if writer == MODEL:  # only the person's own words make a rule
+            fields = {name: fields[name] for name in fields if name not in ("quote", "check")}
+        is_protected = writer == MODEL and previous and previous.lesson.is_binding
+        if is_protected or (
+            previous and reimport.is_outdated(fields, previous, histories[lesson_id])
+        ):
             tally.kept.append(lesson_id)
         else:
             signed = fields | {"author": fields.get("author") or author, "writer": writer}

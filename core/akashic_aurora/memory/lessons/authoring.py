@@ -21,6 +21,7 @@ from akashic_aurora.memory.analysis.words import terms
 from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.memory.lessons.lesson import Lesson
 from akashic_aurora.memory.lessons.staleness import anchors
+from akashic_aurora.shell.steps import parse
 from akashic_aurora.store.events import Event, map_text
 from akashic_aurora.store.masking import mask
 from akashic_aurora.store.store import Store
@@ -59,6 +60,40 @@ Label = Annotated[str, Field(max_length=MAX_LABEL)]
 Labels = Annotated[list[Label], Field(max_length=MAX_ITEMS), BeforeValidator(_listed)]
 
 
+Words = Annotated[
+    list[Annotated[str, Field(min_length=1, max_length=MAX_LABEL)]],
+    Field(max_length=MAX_ITEMS, default_factory=list),
+    BeforeValidator(_listed),
+]
+
+
+class CheckDraft(BaseModel):
+    """A rule's check as it is handed in. `payloads.Check` says what each part means."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True, extra="forbid")
+
+    commands: Words
+    paths: Words
+    adds: Words
+    unless: Words
+    branches: Words
+    needs_edit: Words
+    needs_run: Words
+
+    @model_validator(mode="after")
+    def _can_be_checked(self) -> Self:
+        conditions = self.unless or self.branches or self.needs_edit or self.needs_run
+        if conditions and not self.commands:
+            raise ValueError("a condition needs the command that it applies to: give --command")
+        for command in (*self.commands, *self.needs_run):
+            steps = parse(command)
+            if len(steps) != 1 or not steps[0].words or steps[0].words[0].startswith("-"):
+                raise ValueError(f"{command!r} is not one command: start with a program's name")
+        if any(parse(command)[0].inspects for command in self.needs_run):
+            raise ValueError("a command that only looks leaves no record: demand another step")
+        return self
+
+
 class Draft(BaseModel):
     """A lesson as it is handed in."""
 
@@ -80,6 +115,9 @@ class Draft(BaseModel):
     source: Label = ""
     origin: Label = ""
     guard: bool = False
+    quote: Text = ""
+    check: CheckDraft | None = None
+    replaces: Label = ""
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
@@ -87,6 +125,8 @@ class Draft(BaseModel):
             raise ValueError("`trigger` is missing or empty")
         if not self.fix and not (self.tried and self.result):
             raise ValueError("`fix` is missing or empty")
+        if self.check and self.check.model_fields_set and self.kind != "constraint":
+            raise ValueError("only a rule has a `check`: set `kind` to constraint")
         return self
 
 
@@ -99,7 +139,10 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
         problem = error.errors()[0]
         where = f"`{problem['loc'][0]}`: " if problem["loc"] else ""
         raise UsageError(where + problem["msg"].removeprefix("Value error, ")) from None
-    fields = {name: value for name, value in vars(draft).items() if value}
+    check = (
+        {name: value for name, value in vars(draft.check).items() if value} if draft.check else {}
+    )
+    fields = {name: value for name, value in (vars(draft) | {"check": check}).items() if value}
     identity = draft.name.casefold() or f"{fields['trigger']}\n{fields.get('fix')}"
     return {"id": draft.id or derived_id(identity, draft.kind)} | fields
 
@@ -115,7 +158,8 @@ def version(
 ) -> kinds.Lesson:
     """The event that stores a lesson, anchored to the files that it names as they are now."""
     prose = "" if fields["kind"] == "decision" else f"{fields['trigger']} {fields.get('fix', '')}"
-    if found := anchors(store.project.root, fields.get("paths", []), prose):
+    found = anchors(store.project.root, fields.get("paths", []), prose)
+    if found and not Lesson(fields).is_rule:  # a rule does not go stale with a file
         fields = {**fields, "anchors": found}
     if previous and previous.lesson.fix != mask(fields.get("fix", "")):
         fields = {

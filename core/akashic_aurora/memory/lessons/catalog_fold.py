@@ -75,7 +75,7 @@ class _Folder:
         cues = Cues.of(lesson)
         row = (lesson.id, lesson.kind, lesson.time, event_id, active, mined)
         risk = _risk(lesson)
-        digest = lesson.digest if lesson.origin or risk or lesson.guard else ""
+        digest = lesson.digest if lesson.origin or risk or lesson.guard or lesson.is_rule else ""
         number = self.db.execute(
             "REPLACE INTO lessons VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (*row, compact_json(lesson.fields), cues.dump(), digest, risk),

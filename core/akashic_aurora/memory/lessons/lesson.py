@@ -104,6 +104,10 @@ class Lesson:
         self.author: str = data.get("author", "")
         self.source: str = data.get("source", "")
         self.guard: bool = data.get("guard", False)
+        # A rule's source in the person's own words, what it stops, and the rule that it ends.
+        self.quote: str = data.get("quote", "")
+        self.check: payloads.Check = data.get("check", {})
+        self.replaces: str = data.get("replaces", "")
         # Where its text came from, such as "team shop", or "" if it was written here.
         self.origin: str = data.get("origin", "")
         self.accepted = bool(accepted)
@@ -137,8 +141,17 @@ class Lesson:
         return "" if self.accepted else self.risk
 
     @property
+    def is_rule(self) -> bool:
+        """Whether it is a constraint with no occasion of its own. Accepting confirms it."""
+        return self.kind == CONSTRAINT and bool(
+            self.trigger == self.fix or self.check or self.quote
+        )
+
+    @property
     def is_binding(self) -> bool:
-        """Whether it is a guard that a person set, which no holdout or outcome may lift."""
+        """Whether it is a guard or rule that a person set, which no holdout or outcome may lift."""
+        if self.accepted and self.is_rule:
+            return True
         return self.guard and (self.accepted or not (self.origin or self.writer == MODEL))
 
     @property
@@ -151,7 +164,8 @@ class Lesson:
         """Equal for two versions only if their wording is."""
         if self.is_derived and not self.origin:  # its examples change with each sighting
             return digest([self.fix])
-        return digest([getattr(self, name) for name in WORDING])
+        of_rule = [self.quote, self.check, self.replaces]
+        return digest([getattr(self, name) for name in WORDING] + (of_rule if any(of_rule) else []))
 
     @property
     def headline(self) -> str:
@@ -172,7 +186,7 @@ class Lesson:
     def text(self) -> str:
         """Everything that a search may find it by."""
         parts = (self.name, self.situation, self.fix, self.command, self.error, self.task)
-        return "\n".join((*parts, *self.tags, *self.paths))
+        return "\n".join((*parts, *self.tags, *self.paths, *filter(None, [self.quote])))
 
 
 def digest(value: object) -> str:

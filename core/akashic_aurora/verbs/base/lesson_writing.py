@@ -50,7 +50,9 @@ def store_lesson(context: Context, given: dict[str, Any]) -> Learned:
 
 def protect_guard(context: Context, entry: catalog.CatalogEntry | None) -> None:
     """The agent that a person's guard stops may not be the one to take it away."""
-    if entry and entry.active and entry.lesson.is_binding:
+    if entry and entry.lesson.is_binding and entry.lesson.is_rule:
+        context.require_person("change or lift a rule that a person set")
+    elif entry and entry.active and entry.lesson.is_binding:
         context.require_person("change or lift a guard that a person set")
 
 

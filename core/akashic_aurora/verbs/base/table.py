@@ -129,6 +129,8 @@ VERBS = {verb.name: verb for verb in (
          " --recommend 'Use `git push -u origin HEAD`'", listed=True),
     Verb("note", LESSONS,
          'note "We use SQLite, so that there is no server to run" --title storage', listed=True),
+    Verb("rule add", LESSONS, 'rule add "Use pnpm, never npm" --command npm'),
+    Verb("rule list", LESSONS, "rule list", read_only=True),
     Verb("recall-feedback", LESSONS, "recall-feedback first-push --useful", listed=True),
     Verb("edit", LESSONS, "edit first-push --fix 'Use `git push -u origin HEAD`'"),
     Verb("retire", LESSONS, 'retire first-push --reason "now set in git config"'),
@@ -261,6 +263,7 @@ VERBS = {verb.name: verb for verb in (
 # fmt: on
 
 GROUPS = {
+    "rule": "Say it once: keep a rule, and stop the calls that break it.",
     "task": "Divide work among agents.",
     "bus": "Send and read messages on Bifrost.",
     "team": "Work with other machines through Redis.",

@@ -1,0 +1,59 @@
+"""Making, confirming and replacing rules, and counting the times that one had to be said again."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from akashic_aurora.memory.lessons import authoring, catalog
+from akashic_aurora.memory.lessons.lesson import CONSTRAINT, Lesson, digest
+from akashic_aurora.store.events import Event
+from akashic_aurora.store.masking import mask
+from akashic_aurora.store.store import Store
+
+if TYPE_CHECKING:
+    from akashic_aurora.store import payloads
+
+
+def rule_fields(text: str, check: Mapping[str, Any] | None = None, **more: Any) -> dict[str, Any]:
+    """A rule as the fields of a lesson. Raises UsageError.
+
+    `check` has the keys of `payloads.Check`. `more` are other fields, such as `quote`, `source`,
+    or the `paths` that it is shown for, which by themselves forbid nothing.
+    """
+    id = "r" + digest(" ".join(mask(text).casefold().split()).rstrip("."))[:10]
+    given = {"id": id, "kind": CONSTRAINT, "trigger": text, "fix": text, "check": check}
+    return authoring.checked(given | more)
+
+
+def rule_events(store: Store, fields: Mapping[str, Any], *, confirmed: bool) -> list[Event]:
+    """The events that store a rule. One that is not `confirmed` is proposed."""
+    previous = catalog.get(store.index, fields["id"])
+    version = authoring.version(store, fields, previous)
+    rule = Lesson(version.data)
+    return [version, *(confirmation(store, rule) if confirmed else _ending(store, rule, False))]
+
+
+def confirmation(store: Store, rule: Lesson) -> list[Event]:
+    """The events by which a person makes this wording binding, and ends the rule it replaces."""
+    return [authoring.acceptance(store, rule), *_ending(store, rule, True)]
+
+
+def restatement(store: Store, rule_id: str, session: str) -> Event:
+    """The event that counts a rule as said again. A session counts once."""
+    data: payloads.Restated = {"rule": rule_id, "session": session}
+    return store.event("restated", data, id=digest([rule_id, session])[:16] if session else "")
+
+
+def rules(store: Store) -> list[Lesson]:
+    """Those in force, newest first."""
+    clause = "WHERE kind = ? AND active ORDER BY time DESC"
+    return [e.lesson for e in catalog.select(store.index, clause, CONSTRAINT) if e.lesson.is_rule]
+
+
+def _ending(store: Store, rule: Lesson, by_person: bool) -> list[Event]:
+    old = catalog.get(store.index, rule.replaces) if rule.replaces != rule.id else None
+    if not (old and old.active) or (old.lesson.is_binding and not by_person):
+        return []
+    data: payloads.Retire = {"id": old.lesson.id, "reason": f"replaced by {rule.id}"}
+    return [store.event("retire", data, supersedes=[old.event])]

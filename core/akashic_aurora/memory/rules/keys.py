@@ -1,0 +1,73 @@
+"""Keys: a word that every breach of a check must hold, so that a call meets only a few rules."""
+
+from __future__ import annotations
+
+import json
+
+from akashic_aurora.memory.lessons import catalog
+from akashic_aurora.shell.launchers import program_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from akashic_aurora.memory.lessons.lesson import Lesson
+    from akashic_aurora.store import payloads
+    from akashic_aurora.store.index import Index
+
+# Every check that is about files has this key too.
+WRITES = "writes"
+# Other spellings of a subcommand, in the package managers that have them.
+SHORT_VERBS = {"i": "install", "un": "uninstall"}
+_PUNCTUATION = str.maketrans(dict.fromkeys("!\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~", " "))
+_QUOTES = str.maketrans(dict.fromkeys("\"'\\"))
+
+
+def tokens(text: str) -> list[str]:
+    return text.translate(_PUNCTUATION).split()
+
+
+def keys_of(check: payloads.Check) -> list[str]:
+    from akashic_aurora.util.globs import glob_key
+
+    keys = [f"run:{_command_key(each)}" for each in check.get("commands", ())]
+    if adds := check.get("adds"):
+        keys += [f"add:{max(tokens(each), key=len, default='')}" for each in adds]
+    else:
+        keys += map(glob_key, check.get("paths", ()))
+    return [*keys, WRITES] if adds or check.get("paths") else keys
+
+
+def of_command(line: str) -> set[str]:
+    words = {*tokens(line), *tokens(line.translate(_QUOTES)), ""}
+    return {f"run:{_plain(word)}" for word in words}
+
+
+def of_added(text: str) -> set[str]:
+    return {f"add:{word}" for word in {*tokens(text), ""}}
+
+
+def has_key(index: Index, key: str) -> bool:
+    return bool(index.rows("SELECT 1 FROM rule_keys WHERE key = ? LIMIT 1", key))
+
+
+def rules_with(index: Index, keys: Iterable[str]) -> list[Lesson]:
+    """The rules that may stop a call and have one of the keys: the confirmed, then the newest."""
+    clause = """WHERE id IN (SELECT rule FROM json_each(?) CROSS JOIN rule_keys
+                             ON rule_keys.key = json_each.value) AND +active"""
+    found = (entry.lesson for entry in catalog.select(index, clause, json.dumps([*keys])))
+    armed = [rule for rule in found if rule.check and rule.is_trusted and not rule.held]
+    return sorted(armed, key=lambda rule: (not rule.accepted, -rule.time))
+
+
+def _command_key(ban: str) -> str:
+    """The last of its words that has no other spelling, as an option or a pattern has."""
+    program, *rest = ban.split()
+    plain = [word for word in rest if word[0] != "-" and "*" not in word and "?" not in word]
+    name = "" if "*" in program or "?" in program else program_name(program)
+    words = tokens(" ".join([name, *plain]))
+    return _plain(words[-1]) if words else ""
+
+
+def _plain(word: str) -> str:
+    return SHORT_VERBS.get(word) or word.rstrip("0123456789") or word

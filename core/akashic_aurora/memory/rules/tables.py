@@ -1,0 +1,88 @@
+"""The projection that finds a rule's check by a word of the call, and counts stops and repeats."""
+
+from __future__ import annotations
+
+from akashic_aurora.store.index import Projection
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
+    from akashic_aurora.store import kinds
+    from akashic_aurora.store.index import Index
+
+STOPPED = "stopped"
+# The agent sent a held call again, and it ran.
+INSISTED = "insisted"
+RESTATED = "restated"
+# An empty file in a store that has had a rule with a check, for a hook that has no index to ask.
+MARKER = "has-rules"
+# The file in which lines for the person wait. See `notices`.
+NOTICES = "rule-notices"
+
+
+def has_checks(index: Index) -> bool:
+    return bool(index.rows("SELECT 1 FROM rule_keys LIMIT 1"))
+
+
+def counts(index: Index, rule: str = "") -> dict[str, int]:
+    """How often each of STOPPED, INSISTED and RESTATED happened, to one rule or to all."""
+    where, arguments = ("WHERE rule = ?", [rule]) if rule else ("", [])
+    rows = index.rows(f"SELECT what, count(*) FROM rule_marks {where} GROUP BY what", *arguments)
+    return dict.fromkeys((STOPPED, INSISTED, RESTATED), 0) | dict(rows)
+
+
+def marks_in(index: Index, rule: str, session: str) -> list[tuple[str, str, str]]:
+    """What happened to a rule in a session, as (what, subagent, subject)."""
+    query = "SELECT what, subagent, subject FROM rule_marks WHERE rule = ? AND session = ?"
+    return index.rows(query, rule, session)
+
+
+def _fold(
+    db: sqlite3.Connection, events: list[kinds.Lesson | kinds.Denial | kinds.Restated]
+) -> None:
+    mark = "INSERT OR IGNORE INTO rule_marks VALUES (?, ?, ?, ?, ?, ?)"
+    checked = []
+    for event in events:
+        if event.kind == "lesson":
+            if event.data.get("check"):
+                checked.append(event.data)
+        elif event.kind == "restated":
+            db.execute(
+                mark, (event.id, event.data["rule"], RESTATED, event.data["session"], "", "")
+            )
+        elif "rule" in event.data:
+            data = event.data
+            what = STOPPED if data["stopped"] else INSISTED
+            who = data["session"], data.get("subagent", "")
+            db.execute(mark, (event.id, data["rule"], what, *who, data["path"] or data["command"]))
+    if checked:
+        from akashic_aurora.memory.rules.keys import keys_of
+
+        rows = [(key, each["id"]) for each in checked for key in keys_of(each["check"])]
+        db.executemany("INSERT OR IGNORE INTO rule_keys VALUES (?, ?)", rows)
+        _leave_marker(db)
+
+
+def _leave_marker(db: sqlite3.Connection) -> None:
+    """Here, because a rule may arrive by a verb, a shared file, a team or a restore."""
+    import os
+
+    from akashic_aurora.util import files
+
+    if index_file := db.execute("PRAGMA database_list").fetchall()[0][2]:
+        files.append(os.path.join(os.path.dirname(index_file), MARKER), b"")
+
+
+RULES = Projection(
+    "rules",
+    version=1,
+    kinds=["lesson", "denial", "restated"],
+    tables={
+        # The keys of every version that a rule has had. The catalog says which one holds now.
+        "rule_keys": "(key TEXT, rule TEXT, PRIMARY KEY (key, rule)) WITHOUT ROWID",
+        "rule_marks": """(event TEXT, rule TEXT, what TEXT, session TEXT, subagent TEXT,
+                          subject TEXT, PRIMARY KEY (rule, session, event)) WITHOUT ROWID""",
+    },
+    fold=_fold,
+)

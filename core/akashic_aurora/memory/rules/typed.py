@@ -1,0 +1,83 @@
+"""Fingerprints of what the person has typed, by which a model's quote is checked.
+
+Each word is kept as two bytes of a checksum, outside the ledger, for a day.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+import zlib
+from contextlib import suppress
+
+from akashic_aurora.util import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akashic_aurora.store.store import Store
+
+FOLDER = "typed"
+KEPT_SECONDS = 24 * 3600
+FEWEST_WORDS = 2
+# Chinese and Japanese have no spaces, so each of their letters is a word.
+_WORD = r"[^\W\u3040-\u9fff]+|\w"
+# How a prompt begins that a client, a hook or another agent wrote.
+_NOT_TYPED = (
+    "Aurora",
+    "Stop hook feedback",
+    "This session is being continued",
+    "Base directory for this skill",
+    "Caveat: The messages below",
+    "[Request interrupted",
+    "# AGENTS.md instructions",
+    "Implement the following plan",
+    "Another Claude session",
+)
+# The tags of clients and of Aurora have a hyphen or an underscore, which those of HTML have not.
+_TAGGED = r"(?s)<([a-zA-Z]+[-_][\w-]+|attachments?|context|skill|reminder)\b[^<>]*>.*?(?:</\1>|\Z)"
+_PASTED = r"(?ms)^\s*```.*?(?:^\s*```|\Z)|^>[^\n]*"
+
+
+def own_words(prompt: str) -> str:
+    """A prompt less what the client put in it, and what is marked as pasted or quoted."""
+    if prompt.lstrip().startswith(_NOT_TYPED):
+        return ""
+    if "<" in prompt:
+        prompt = re.sub(_TAGGED, "\n", prompt)
+    if "```" in prompt or ">" in prompt:
+        prompt = re.sub(_PASTED, "\n", prompt)
+    return prompt.strip()
+
+
+def note(store: Store, words: str) -> None:
+    """Remember that the person typed this: `own_words` of a prompt, or a reason for a rejection."""
+    if not words:
+        return
+    folder, hour = store.file(FOLDER), int(time.time() // 3600)
+    with suppress(OSError):
+        os.makedirs(folder, files.PRIVATE_FOLDER, exist_ok=True)
+        files.append(os.path.join(folder, str(hour)), _fingerprint(words) + b"\n")
+        for name in {*os.listdir(folder)} - _recent():
+            files.remove(os.path.join(folder, name))
+
+
+def was_typed(store: Store, quote: str) -> bool:
+    """Whether the words follow each other in one prompt. Case and punctuation do not count."""
+    wanted = _fingerprint(quote)
+    for name in _recent() if wanted.count(b" ") >= FEWEST_WORDS else ():
+        with suppress(OSError), open(os.path.join(store.file(FOLDER), name), "rb") as file:
+            if wanted in file.read():
+                return True
+    return False
+
+
+def _recent() -> set[str]:
+    now = int(time.time())
+    return {str(moment // 3600) for moment in range(now, now - KEPT_SECONDS, -3600)}
+
+
+def _fingerprint(text: str) -> bytes:
+    text = text.casefold().replace("'", "").replace("\u2019", "")
+    words = re.findall(r"\w+" if text.isascii() else _WORD, text)
+    return b"".join(b" %04x" % (zlib.crc32(w.encode(errors="replace")) & 0xFFFF) for w in words)
