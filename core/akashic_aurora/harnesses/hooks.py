@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from akashic_aurora.harnesses.payloads import text_of
+from akashic_aurora.harnesses.payloads import fields_of, text_of
 from akashic_aurora.loop.signals import Signal
 from akashic_aurora.store.project import locate
 from akashic_aurora.util.text import clean
@@ -78,10 +78,15 @@ class HookEvent:
         return text_of(self.payload.get(field))
 
 
-def specific_output(event: str, reply: Reply, *, blocks: bool) -> str:
-    """The answer that Claude Code and Codex share. With `blocks`, text makes the model go on."""
+def specific_output(event: str, reply: Reply, *, blocks: bool, given: object = None) -> str:
+    """The answer that Claude Code and Codex share. With `blocks`, text makes the model go on.
+
+    `given` is the tool's input, of which a correction keeps all but the command.
+    """
     answer: dict[str, object] = {"systemMessage": reply.notice} if reply.notice else {}
-    output = {"additionalContext": reply.text}
+    output: dict[str, object] = {"additionalContext": reply.text}
+    if reply.command:
+        output["updatedInput"] = fields_of(given) | {"command": reply.command}
     if reply.denies or reply.asks:
         decision = "deny" if reply.denies else "ask"
         output = {"permissionDecision": decision, "permissionDecisionReason": reply.text}

@@ -37,6 +37,9 @@ class Signal:
         self.companions: list[Action] = []
         # The harness can put a call to the person.
         self.can_ask = False
+        # Says whether the harness would run another command in this one's place, with no
+        # permission granted or escaped. It may read files, so it is asked last.
+        self.may_correct: Callable[[], bool] | None = None
         # An outcome, first hand.
         self.outcome: Outcome | None = None
         # Outcomes that other events may already have reported.
@@ -86,15 +89,23 @@ class Reply:
     """Text for the model, usually empty. With `denies`, it is why the action must not run.
 
     With `asks`, it is why the person must agree first. `notice` is for the person.
+    `command` is to run in place of the call's own, which stopping the call overrules.
     """
 
     def __init__(
-        self, text: str = "", *, denies: bool = False, asks: bool = False, notice: str = ""
+        self,
+        text: str = "",
+        *,
+        denies: bool = False,
+        asks: bool = False,
+        notice: str = "",
+        command: str = "",
     ) -> None:
         self.text = text
         self.denies = denies
         self.asks = asks
         self.notice = notice
+        self.command = "" if denies or asks else command
 
     @classmethod
     def to_both(cls, text: str) -> Reply:
@@ -106,4 +117,5 @@ class Reply:
             denies=self.denies or other.denies,
             asks=self.asks or other.asks,
             notice="\n".join(filter(None, (self.notice, other.notice))),
+            command=self.command or other.command,
         )

@@ -71,7 +71,8 @@ class Event(HookEvent):
         """Context or a denial, and never `allow`, which would skip an approval."""
         # Every client obeys a block at Stop, but recent ones would show its reason twice.
         blocks = self.name == "Stop" and "context_window" not in self.payload
-        return specific_output(self.name, Reply(notice=self._warning) + reply, blocks=blocks)
+        reply, given = Reply(notice=self._warning) + reply, self.payload.get("tool_input")
+        return specific_output(self.name, reply, blocks=blocks, given=given)
 
     def can_be_woken(self) -> bool:
         """A headless client would wait for the wake seat to end, so there it must be asked for."""
@@ -116,6 +117,15 @@ class Event(HookEvent):
         signal.action = self._action(self.payload)
         signal.moment = "before_call"
         signal.audible, signal.can_ask = self._hears_before, True
+        # An old client ignores an updated input that comes without `allow`.
+        if self._hears_before and not self._hides_failures and self.text("tool_name") == "Bash":
+            command = signal.action.typed
+            signal.may_correct = lambda: self._may_correct(command, signal.pid)
+
+    def _may_correct(self, command: str, pid: int) -> bool:
+        from akashic_aurora.harnesses.claude_code.permissions import may_correct
+
+        return may_correct(self.project, command, pid)
 
     def _success(self, signal: Signal) -> None:
         payload, action = self.payload, self._action(self.payload)

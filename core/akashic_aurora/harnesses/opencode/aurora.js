@@ -68,6 +68,20 @@ export const Aurora = async ({ client, directory }) => {
     return data.parentID ? rootOf(data.parentID) : id;
   }
 
+  let agents;
+
+  /** The patterns of shell commands that any agent, or this session, may not run unasked. */
+  const restricted = quietly(async (id) => {
+    const signal = AbortSignal.timeout(INSTALLED.timeout);
+    agents ??= (await client.app.agents({ signal })).data;
+    const { data } = await client.session.get({ path: { id }, signal });
+    const rules = [...agents.flatMap((agent) => agent.permission), ...(data.permission ?? [])];
+    const binding = rules.filter(
+      ({ permission, action }) => action !== "allow" && /^bash$|[*?]/.test(permission),
+    );
+    return [...new Set(binding.map((rule) => rule.pattern))];
+  });
+
   const toast = quietly((message) => client.tui.showToast({ body: { message, variant: "info" } }));
 
   const ask = quietly(async (hook, session, fields) => {
@@ -102,8 +116,10 @@ export const Aurora = async ({ client, directory }) => {
     const session = sessionOf(input.sessionID);
     const call = remember(session.calls, input.callID, {});
     if (!watched.test(input.tool)) return undefined;
-    const answer = await ask("tool.execute.before", session, { input, output });
+    const rules = input.tool === "bash" && { restricted: await restricted(session.id) };
+    const answer = await ask("tool.execute.before", session, { input, output, ...rules });
     call.text = answer?.text;
+    if (answer?.command) call.corrected = output.args.command = answer.command;
     return answer?.deny;
   }
 
@@ -132,7 +148,9 @@ export const Aurora = async ({ client, directory }) => {
         .map((part) => ({ ...part, state: { ...part.state, attachments: undefined } }));
       const fields = { calls: [...calls.keys()], parts, ...beginnings(session) };
       const answer = await ask("experimental.chat.messages.transform", session, fields);
-      if (answer?.text) remember(notes, last.info.id, answer.text);
+      const untold = [...calls.values()].filter((call) => call.corrected && !call.reported);
+      const text = [...untold, answer].flatMap((each) => each?.text || []).join("\n");
+      if (text) remember(notes, last.info.id, text);
     }
     calls.clear();
     session.step = last.info.id;

@@ -2,6 +2,7 @@
 
 A payload has the handler's name as `hook`, and its arguments as `input` and `output`. The plugin
 adds the `session`, the `root` session that it is below, and the `step` of the conversation.
+Before a shell command it adds the patterns that the permission settings have `restricted`.
 """
 
 from __future__ import annotations
@@ -38,6 +39,8 @@ class Event(HookEvent):
 
     def render(self, reply: Reply) -> str:
         answer = {"deny" if reply.denies else "text": reply.text, "notice": reply.notice}
+        if reply.command:
+            answer["command"] = reply.command
         return json.dumps(answer) if reply.text or reply.notice else ""
 
     def _prompt(self, signal: Signal) -> None:
@@ -53,6 +56,9 @@ class Event(HookEvent):
         signal.cwd = calls.folder(self.cwd, arguments)
         signal.moment = "before_call"
         signal.audible = False
+        if isinstance(patterns := self.payload.get("restricted"), list):
+            command = signal.action.typed
+            signal.may_correct = lambda: _may_correct(command, patterns)
 
     def _after(self, signal: Signal) -> None:
         result, done = self._fields("output"), self._actions(self._fields("input").get("args"))
@@ -109,6 +115,12 @@ READERS = {
     "session.idle": Event._idle,
     "dispose": Event._end,
 }
+
+
+def _may_correct(command: str, restricted: list[Any]) -> bool:
+    from akashic_aurora.harnesses.permissions import could_match
+
+    return not could_match(map(text_of, restricted), command)
 
 
 def _items(value: object) -> list[Any]:
