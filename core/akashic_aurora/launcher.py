@@ -28,5 +28,5 @@ if __name__ == "__main__":
         from akashic_aurora.doors.hook import main
 
         status = main(sys.argv[1:])
-    bundle.save()
+        bundle.save()  # what only a chore needs would be read by every hook
     os._exit(status)  # all is written and closed: skip the interpreter's teardown
