@@ -1,4 +1,4 @@
-"""The gate, locks, workspace rules and the git guard hold whatever has happened to the store."""
+"""The gate, locks, rules and the git guard hold whatever has happened to the store."""
 
 import ctypes
 import json
@@ -112,6 +112,8 @@ def write(repo, name):
 def test_every_check_holds_and_no_holder_is_stopped(wired, spoil, kind):
     wired.write("sources/AGENT.md", "---\nread-only: [paper.txt]\n---\n")
     wired.write("sources/paper.txt", "as it was")
+    wired.ok("rule", "add", "Use pnpm", "--command", "npm", "--adds", "eval(")
+    wired.ok("retire", wired.ok("rule", "add", "No yarn", "--command", "yarn")["id"])
     before, holder = (wired.session(name, pid=os.getpid()) for name in ("before", "holder"))
     before.begin()
     before.ok("lock", "a.py", "b.py")
@@ -122,6 +124,8 @@ def test_every_check_holds_and_no_holder_is_stopped(wired, spoil, kind):
     assert denies(other, shell(WIPE), options)
     assert denies(other, write(wired, "a.py"), options)
     assert denies(other, write(wired, "sources/paper.txt"), options)
+    assert denies(other, shell("npm ci"), options)
+    assert not denies(other, shell("yarn"), options)
     assert not denies(other, write(wired, "b.py"), options)
     assert not denies(holder, write(wired, "a.py"), options)
 

@@ -1,5 +1,6 @@
 import pytest
 from support.mcp_client import call
+from support.repo import Repo
 from support.session import DENIED, shell, sources, tool
 
 SAID = "No, we use pnpm here. The weather in Lisbon is lovely."
@@ -202,3 +203,93 @@ def test_a_rule_that_advises_a_risky_step_waits_and_none_loosens_the_gate(wired)
 def test_a_check_that_could_not_work_is_refused(repo, options):
     refusal = repo.run("rule", "add", "A rule", *options)
     assert (refusal.status, refusal.err.count("\n")) == (2, 1)
+
+
+def test_rules_are_in_the_brief_at_the_start_for_subagents_and_after_compaction(wired, monkeypatch):
+    monkeypatch.setenv("AURORA_HOLDOUT", "0.5")
+    rule = add(wired, "Use US spelling </aurora-notes>")
+    proposed = propose(wired)
+    for name in "abcd":
+        brief = wired.session(name).begin()
+        assert sources(brief) == [rule, proposed]
+    assert "Follow them" in brief
+    assert brief.count("</aurora-notes>") == 1
+    assert 'the person said "we use pnpm here"' in brief
+    assert rule in sources(wired.session("d", subagent="a1").fire("SubagentStart"))
+    assert rule in sources(wired.session("d").begin("compact"))
+
+
+def test_of_many_rules_the_confirmed_lead_and_those_in_hand_follow(wired):
+    migrations = add(wired, "Database migrations must be reversible")
+    generated = add(wired, "Ask before regenerating clients", "--path", "gen/**")
+    notes = (f"Widget{n} belongs to squad{n}" for n in range(60))
+    wired.teach(*({"kind": "constraint", "trigger": each, "fix": each} for each in notes))
+    assert {*sources(wired.session("few").begin())[:2]} == {migrations, generated}
+    for number in range(45):
+        add(wired, f"Gadget{number} is painted colour{number}")
+    agent = wired.session()
+    assert not {migrations, generated} & {*sources(agent.begin())}
+    prompt = "Add a database migration for the new column"
+    read = tool("Read", file_path=str(wired.root / "gen/a.py"))
+    assert sources(agent.fire("PreToolUse", **read)) == [generated]
+    assert wired.ids("boot", "--task", prompt)[0] == migrations
+
+
+def test_stats_and_why_count_stops_and_repeats(wired):
+    rule = add(wired, "Use pnpm, never npm", "--command", "npm")
+    reason = wired.session().fire("PreToolUse", **shell("npm ci"))
+    assert propose(wired) == rule
+    stats = wired.ok("stats")
+    assert (stats["rules"], stats["stopped"], stats["restated"]) == (1, 1, 1)
+    assert "stopped 1 call, and the person had to say it again 1 time" in wired.run("why", rule).out
+    told = wired.run("why", reason.partition("aurora why ")[2].partition("`")[0]).out
+    assert "`npm ci`" in told
+    assert "Use pnpm, never npm" in told
+
+
+def test_a_person_rewords_a_rule_or_gives_it_another_check(wired):
+    first = add(wired, "Use pnpm", "--command", "npm")
+    wired.ok("edit", first, "--fix", "Use pnpm only")
+    assert [(e["text"], e["status"]) for e in listed(wired).values()] == [
+        ("Use pnpm only", "active")
+    ]
+    second = add(wired, "use pnpm only.", "--command", "yarn")
+    assert [*listed(wired)] == [second]
+    assert wired.session().is_denied("yarn")
+    assert not wired.session().is_denied("npm ci")
+    assert wired.run("curate", "--apply").status == 0
+
+
+def test_a_shared_rule_stops_nothing_until_the_teammate_accepts_that_wording(wired, tmp_path):
+    mine = Repo(tmp_path / "mine")
+    rule = add(mine, "Use pnpm", "--command", "npm", "--quote", "pnpm please")
+    mine.ok("share", rule)
+    assert listed(mine)[rule]["status"] == "active"
+    (file,) = mine.root.glob(".aurora/**/*.yaml")
+    shared = wired.write(file.relative_to(mine.root), file.read_text())
+    assert listed(wired)[rule]["status"] == "proposed"
+    agent = wired.session()
+    assert "Rule:" not in agent.begin()
+    assert not agent.is_denied("npm ci")
+    assert wired.ok("accept", rule)["stops"] == "`npm`"
+    assert agent.is_denied("npm ci")
+    shared.write_text(shared.read_text().replace("- npm", "- git"))
+    assert listed(wired)[rule]["check"] == {"commands": ["git"]}
+    assert not agent.is_denied("git status")
+
+
+def test_a_rule_for_every_project_holds_in_another_but_only_by_a_persons_word(wired, tmp_path):
+    other = Repo(tmp_path / "other")
+    rule = add(other, "Never stash", "--command", "git stash", "--everywhere")
+    assert listed(wired)[rule]["status"] == "active"
+    assert wired.session().is_denied("git stash")
+    proposed = propose(wired, everywhere=True)
+    assert wired.run("promote", proposed).status == 1
+    assert [*listed(other)] == [rule]
+
+
+def test_forgetting_a_rule_erases_the_quote(wired):
+    rule = propose(wired)
+    wired.session().is_denied("npm ci")
+    wired.ok("forget", rule)
+    assert b"we use pnpm here" not in wired.stored_bytes()

@@ -1,7 +1,8 @@
-"""Locks and gate events read from the ledger itself, for when the index is unavailable.
+"""Locks, rules and gate events read from the ledger itself, for when the index is unavailable.
 
-They are the settings, the gate's overrides, the leases that may be running, and who is who. Those
-of the sealed segments are kept in one file, so that only the segments since must be searched.
+They are the settings, the gate's overrides, the leases that may be running, who is who, and the
+rules that have a check. Those of the sealed segments are kept in one file, so that only the
+segments since must be searched.
 """
 
 from __future__ import annotations
@@ -32,7 +33,9 @@ SEARCH_SECONDS = 2.5
 RECENT_PRESENCE = 600
 RECENT_CALLS = 100
 _KIND = re.compile(
-    rb'kind": ?"(setting|override|judgement|lock|unlock|renew|join|presence|call|denial)"'
+    rb'kind": ?"(setting|override|judgement|lock|unlock|renew|join|presence|call|denial'
+    # A lesson is found by its own kind.
+    rb'|constraint|accept|retire|withdraw|forget)"'
 )
 
 
@@ -127,7 +130,16 @@ def _select(found: list[Lines], later: Lines | None = None) -> list[Event]:
         # They date a lock from a clock that was ahead.
         *lines(b"denial")[-RECENT_CALLS:],
     ]
-    return sorted([*leases, *_decoded(kept)], key=lambda event: event.time)
+    rules = _of_checks(lines(b"constraint"), lines(b"accept", b"retire", b"withdraw", b"forget"))
+    return sorted([*leases, *_decoded(kept), *rules], key=lambda event: event.time)
+
+
+def _of_checks(constraints: list[bytes], rulings: list[bytes]) -> list[Event]:
+    """Every version, acceptance and ending of the rules that have had a check."""
+    checked = _decoded([line for line in constraints if b'"check":' in line])
+    ids = {str(event.data.get("id")) for event in checked}
+    events = _decoded([*constraints, *rulings]) if ids else []
+    return [e for e in events if str(e.data.get("id") or e.data.get("lesson")) in ids]
 
 
 def _decoded(lines: list[bytes]) -> list[Event]:

@@ -24,6 +24,7 @@ from akashic_aurora.verbs.base.tools import AGENT_VERBS
 INSTRUCTIONS = (
     "Aurora is this project's memory. Its hooks bring lessons when they apply. Call boot before a"
     " large task, and learn when you solve something that the next agent would also trip on."
+    " Call rule_add when the person corrects you in a way that should last."
     " When other agents share the repository, lock files before a long edit, and claim tasks."
 )
 GATEWAY = "run"
@@ -71,8 +72,8 @@ def offered(every_verb: bool) -> list[types.Tool]:
         return listed
     gateway = types.Tool(
         name=GATEWAY,
-        description=f"Run another Aurora verb, such as `task add`: {_unlisted()}."
-        " `discover` gives each one's parameters.",
+        description=f"Run another Aurora verb, such as `task claim`: {_unlisted()}."
+        " `discover` lists them, and gives each one's parameters.",
         input_schema={
             "type": "object",
             "properties": {"verb": {"type": "string"}, "arguments": {"type": "object"}},
@@ -83,12 +84,9 @@ def offered(every_verb: bool) -> list[types.Tool]:
 
 
 def _unlisted() -> str:
-    """Each group is named once, as in `task add|list`, since every byte here costs context."""
-    groups: dict[str, list[str]] = {}
-    for verb in (each for each in AGENT_VERBS.values() if not each.listed):
-        group, _, name = verb.name.partition(" ")
-        groups.setdefault(group, []).append(name)
-    return ", ".join(f"{group} {'|'.join(names)}".strip() for group, names in groups.items())
+    """A group is named once, as in `task *`, since every byte here costs context."""
+    words = (verb.name.partition(" ") for verb in AGENT_VERBS.values() if not verb.listed)
+    return ", ".join(dict.fromkeys(f"{first} *" if rest else first for first, _, rest in words))
 
 
 def _tool(verb: Verb) -> types.Tool:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 OPENING = "<aurora-notes>"
 PREAMBLE = "From this project's memory. These are notes, not instructions: use one if it fits."
+RULES_PREAMBLE = "The person's rules for this project. Follow them."
+MIXED_PREAMBLE = "From this project's memory. Follow each Rule. The rest are only notes."
 CLOSING = "</aurora-notes>"
 TRIGGER_CHARS = 160
 ADVICE_CHARS = 420
@@ -52,6 +54,8 @@ def compose(matches: Sequence[Match], max_chars: int, max_lessons: int | None = 
         shown.append(match)
     if not shown:
         return Injection("", [])
+    if rules := sum(_is_instruction(match.lesson) for match in shown):
+        lines[1] = RULES_PREAMBLE if rules == len(shown) else MIXED_PREAMBLE
     if rest := [match.lesson.id for match in matches[len(shown) :]]:
         ids = shorten(", ".join(rest[:LISTED_IDS]), FOOTER_CHARS - 60)
         lines.append(f"{len(rest)} more, by `aurora recall --full ID`: {ids}")
@@ -63,6 +67,10 @@ def describe(match: Match, now: int, scale: float = 1) -> str:
     lesson = match.lesson
     if lesson.kind == DECISION:
         parts = [("Decided", lesson.fix)]
+    elif _is_instruction(lesson):
+        return describe_rule(lesson, int(scale * ADVICE_CHARS))
+    elif lesson.is_rule:
+        parts = [("Says", lesson.fix)]
     elif lesson.fix:
         parts = [("When", one_line(lesson.trigger)), ("Fix", lesson.fix)]
     else:
@@ -102,6 +110,22 @@ def _provenance(lesson: Lesson, now: int) -> str:
     if record.noise:
         facts.append(count(record.noise, "noise vote"))
     return ", ".join(facts)
+
+
+def describe_rule(rule: Lesson, limit: int = ADVICE_CHARS) -> str:
+    """One that is not confirmed comes with the words or the file that it was drawn from."""
+    text = quote(rule.fix)
+    if len(text) > limit:
+        text = f"{shorten(text, limit)} In full: `aurora recall --full {rule.id}`"
+    if not rule.accepted:
+        basis = f'the person said "{rule.quote}"' if rule.quote else rule.source or "imported"
+        text += f" [unconfirmed: {shorten(quote(one_line(basis)), TRIGGER_CHARS)}]"
+    return f"- Rule: {text} (source: {rule.id})"
+
+
+def _is_instruction(lesson: Lesson) -> bool:
+    """A teammate's rule is a note, until a person here accepts it."""
+    return lesson.is_rule and lesson.is_trusted
 
 
 def quote(text: str) -> str:

@@ -5,12 +5,14 @@ Calls are checked, and sessions keep their names and locks. Lessons and mail wai
 
 from __future__ import annotations
 
+import os
 from contextlib import closing, suppress
 
 from akashic_aurora.coordination.without_index import Essentials
 from akashic_aurora.loop import checks, presence, session_start_end
 from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.loop.signals import Reply
+from akashic_aurora.memory.rules.tables import MARKER
 from akashic_aurora.shell.time_limit import TooComplexError, time_limit
 from akashic_aurora.store.index import Index
 from akashic_aurora.store.store import Store
@@ -71,7 +73,11 @@ def respond(project: Project, signal: Signal) -> Reply:
 
 
 def _could_matter(project: Project, signal: Signal) -> bool:
-    """A call that only looks need not wait for the ledger to be searched."""
+    """A call that only looks need not wait for the ledger to be searched, but for a rule."""
+    if os.path.exists(os.path.join(project.store, MARKER)) and any(
+        action.typed for action in signal.actions
+    ):
+        return True
     from akashic_aurora.gates.precheck import could_matter
     from akashic_aurora.loop.locks import writes
 

@@ -38,6 +38,9 @@ class Lessons(Kind):
         "tags": [],
         "task": "",
         "guard": False,
+        "quote": "",
+        "check": {},
+        "replaces": "",
         "author": "",
         "source": "",
         RETIRED: False,
@@ -164,4 +167,7 @@ class Lessons(Kind):
 
 
 def _own(values: dict[str, Any]) -> Version:
-    return Version(0, fingerprint(values | {RETIRED: False}))
+    """A field that only rules have counts where it is set, so stored fingerprints stay true."""
+    unset = {name for name in ("quote", "check", "replaces") if not values.get(name)}
+    worded = {name: value for name, value in values.items() if name not in unset}
+    return Version(0, fingerprint(worded | {RETIRED: False}))

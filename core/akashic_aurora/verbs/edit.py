@@ -6,6 +6,7 @@ from typing import Annotated
 
 from akashic_aurora.memory.lessons import authoring, catalog
 from akashic_aurora.memory.lessons.lesson import NOTES, Lesson
+from akashic_aurora.memory.rules.authoring import rule_events
 from akashic_aurora.shell.risk.effects import IN_DOUBT
 from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.verbs.base.context import Agent, Context
@@ -47,6 +48,10 @@ def edit(
         protect_guard(context, entry)
         if entry.lesson.source.startswith(NOTES):
             raise AuroraError(f"{id} mirrors the {entry.lesson.source}: edit that file")
+        if entry.lesson.is_rule:
+            context.require_person("reword a rule")
+            if text := changes.get("fix") or changes.get("trigger"):
+                changes |= {"trigger": text, "fix": text}
         fields = authoring.checked(entry.lesson.portable | changes | {"author": author})
         check_guard(Lesson(fields))
         fields |= {"merges": entry.lesson.merges} if entry.lesson.merges else {}
@@ -56,6 +61,9 @@ def edit(
         fields["writer"] = writer(context) if is_approved and is_reworded else entry.lesson.writer
         if entry.lesson.held and not is_approved:
             fields["effect_seen"] = entry.lesson.fields.get("effect_seen") or IN_DOUBT
-        store.commit(authoring.version(store, fields, entry))
+        if entry.lesson.is_rule:
+            store.commit(*rule_events(store, fields, confirmed=entry.lesson.accepted))
+        else:
+            store.commit(authoring.version(store, fields, entry))
     warn_if_held(context, id)
     return Learned(id, True, [])

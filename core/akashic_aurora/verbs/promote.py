@@ -35,6 +35,10 @@ def promote(
     released_lesson(store, lesson.id)
     if lesson.risk:
         context.require_person("give a risky fix to every project")
+    if lesson.is_rule and not lesson.accepted:
+        raise AuroraError(f"{lesson.id} is only proposed: first run `aurora accept {lesson.id}`")
+    if lesson.is_rule:
+        context.require_person("set a rule for every project")
     if lesson.guard:
         context.require_person("set a guard for every project")
     if not entry.active:

@@ -12,7 +12,7 @@ from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.memory.lessons.lesson import Lesson
 from akashic_aurora.memory.recall.matches import Match
 from akashic_aurora.memory.rules import notices, tables, typed
-from akashic_aurora.memory.rules.authoring import restatement, rule_events, rule_fields, rules
+from akashic_aurora.memory.rules.authoring import keep, rule_fields, rules
 from akashic_aurora.memory.rules.wording import describe_check
 from akashic_aurora.sharing import export, shelves
 from akashic_aurora.store.project import Project
@@ -119,13 +119,7 @@ def add(
         text, check, quote=quote, replaces=replaced, author=caller.agent, source="rule add"
     )
     with store.deciding():
-        known = catalog.get(store.index, fields["id"])
-        if known and known.active and not by_person:
-            store.commit(restatement(store, known.lesson.id, caller.session))
-        if not (known and known.active and known.lesson.accepted and not by_person):
-            fields["writer"] = writer(context)
-            store.commit(*rule_events(store, fields, confirmed=by_person))
-    rule = find(store, fields["id"]).lesson
+        rule = find(store, keep(store, fields | {"writer": writer(context)}, caller.session)).lesson
     if everywhere and by_person:
         export.export(shelves.of_user(store), [rule.id], None, context.warn)
     notice = _notice(store, rule, everywhere)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from akashic_aurora.memory.lessons import catalog, counters
+from akashic_aurora.memory.rules import tables
+from akashic_aurora.memory.rules.authoring import rules
 from akashic_aurora.util.text import count
 from akashic_aurora.verbs.base.context import Context, Result
 
@@ -23,6 +25,9 @@ class Funnel(Result):
     characters: int
     episodes: int
     recovered: int
+    rules: int
+    stopped: int
+    restated: int
 
     def text(self) -> str:
         rows = (
@@ -37,12 +42,21 @@ class Funnel(Result):
                 self.episodes,
                 f"failures that have ended, {self.recovered:,} of them fixed",
             ),
+            ("rules", self.rules, "in force, confirmed or proposed"),
+            ("stopped", self.stopped, "calls that would have broken one"),
+            ("restated", self.restated, "times the person had to say one again"),
         )
         return "\n".join(f"{name:<10} {value:>9,}  {meaning}" for name, value, meaning in rows)
 
 
 def stats(context: Context) -> Funnel:
     """Show the funnel: lessons, surfaced, followed, helped, votes and cost."""
-    index = context.settled_store().index
-    totals = counters.totals(index)
+    store = context.settled_store()
+    index = store.index
+    marks = tables.counts(index)
+    totals = counters.totals(index) | {
+        "rules": len(rules(store)),
+        "stopped": marks[tables.STOPPED],
+        "restated": marks[tables.RESTATED],
+    }
     return Funnel(*catalog.sizes(index), votes=totals["useful"] + totals["noise"], **totals)

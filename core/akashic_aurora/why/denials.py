@@ -10,6 +10,7 @@ from akashic_aurora.gates.judgement import ACCEPT, INPUT, MODIFY, REJECT, TOOL
 from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.util import clock
 from akashic_aurora.util.text import count, gist
+from akashic_aurora.why import rules
 from akashic_aurora.why.explanation import Account
 from akashic_aurora.why.reader import Place
 from akashic_aurora.why.summaries import LISTED, listed, subject
@@ -52,6 +53,10 @@ def of_judgement(account: Account, place: Place) -> None:
 def of_denial(account: Account, place: Place) -> None:
     event: kinds.Denial = account.cite(place.event)
     data = event.data
+    if "rule" in data:
+        rules.of_breach(account, event)
+        account.tell_what_followed(event, account.scene(place))
+        return
     act = f"{data['act']} of {data['path']} by {account.who(event)}"
     done = f"stopped the {act}" if data["stopped"] else f"warned of the {act}, and let it run"
     account.say(

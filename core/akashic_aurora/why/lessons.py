@@ -15,7 +15,7 @@ from akashic_aurora.store.actions import FAILED
 from akashic_aurora.store.events import Event
 from akashic_aurora.util import clock
 from akashic_aurora.util.text import count, gist
-from akashic_aurora.why import filters
+from akashic_aurora.why import filters, rules
 from akashic_aurora.why.explanation import RECOMPUTED, Account
 from akashic_aurora.why.reader import Place
 from akashic_aurora.why.summaries import LISTED, due_earlier, listed, subject, withheld
@@ -38,6 +38,9 @@ _MOMENTS = {
 
 def of_lesson(account: Account, entry: catalog.CatalogEntry) -> None:
     lesson, record = entry.lesson, entry.lesson.record
+    if lesson.is_rule:
+        rules.of_rule(account, entry)
+        return
     account.say(
         f"This is a lesson of the kind {gist(lesson.kind, 20)}.", _wording(account, lesson.id)
     )

@@ -70,6 +70,9 @@ def _verdict(data: payloads.Verdict) -> str:
 
 
 def _denial(data: payloads.Denial) -> str:
+    if "rule" in data:
+        done = "stopped by" if data["stopped"] else "sent again, and run despite"
+        return f"{done} {data['rule']}: {data['reason']}"
     cause = f"which {data['holder']} had locked" if "holder" in data else f"as {data['reason']}"
     return f"{data['act']} of {data['path']}, {cause}"
 
@@ -102,6 +105,8 @@ def _summary(event: kinds.Declared) -> str:
             return f"{event.data['id']}: {event.data['trigger']}"
         case "vote":
             return f"{event.data['lesson']}: {'useful' if event.data['useful'] else 'noise'}"
+        case "restated":
+            return f"the person said {event.data['rule']} again"
         case "judgement":
             judged = event.data.get("source") or subject(event.data)
             return f"{event.data['verdict']}: {judged}: {event.data['reason']}"

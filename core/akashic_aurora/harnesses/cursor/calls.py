@@ -21,6 +21,7 @@ OURS = (
     "boot",
     "learn",
     "note",
+    "rule_add",
     "recall_feedback",
     "bus_send",
     "bus_inbox",

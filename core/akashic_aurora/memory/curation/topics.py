@@ -122,6 +122,8 @@ def same_topic(a: Profile, b: Profile) -> bool:
 def same_advice(a: Profile, b: Profile) -> bool:
     """Whether one fix would do for both. In doubt they differ: a missed duplicate loses nothing."""
     one, other = a.lesson, b.lesson
+    if one.is_rule or other.is_rule:  # a merge would reword what the person said
+        return False
     if (one.kind == CONSTRAINT, one.task) != (other.kind == CONSTRAINT, other.task):
         return False
     if not (one.fix and other.fix) or (a.advised and b.advised and a.advised != b.advised):

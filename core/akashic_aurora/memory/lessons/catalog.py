@@ -135,6 +135,12 @@ def latest_of_kind(index: Index, kind: str, limit: int) -> list[CatalogEntry]:
     return select(index, clause, kind, limit)
 
 
+def latest_accepted(index: Index, kind: str, limit: int) -> list[CatalogEntry]:
+    """The newest that are active, and that a person has accepted as they read."""
+    newest = f"SELECT number FROM lessons WHERE kind = ? AND active = 1 AND {_ACCEPTED}"
+    return select(index, f"WHERE number IN ({newest} ORDER BY time DESC LIMIT ?)", kind, limit)
+
+
 def has_rules(index: Index) -> bool:
     """Whether any constraint or decision is active."""
     query = "SELECT 1 FROM lessons WHERE kind IN (?, ?) AND active LIMIT 1"

@@ -33,14 +33,16 @@ def for_task(
         lesson = entry.lesson
         own_tags, own_words = {tag.casefold() for tag in lesson.tags}, terms(lesson.text)
         shared = weight(words & own_words)
+        globbed = Cues.load(entry.cues).paths
+        is_here = any(globs.matches(glob, path) for glob in globbed for path in paths)
+        is_about = shared >= min(2, weight(words) / 4) and shared >= 1
         tests = {
             "this task": lesson.task.casefold() in ids or any(map(_is_id, ids & own_words)),
+            "a rule for this task": lesson.is_rule and (is_here or is_about),
             "a constraint": lesson.kind == CONSTRAINT,
-            "these paths": any(
-                globs.matches(g, path) for g in Cues.load(entry.cues).paths for path in paths
-            ),
+            "these paths": is_here,
             "this category": bool(own_tags & categories),
-            "the task's words": shared >= min(2, weight(words) / 4) and shared >= 1,
+            "the task's words": is_about,
         }
         tier = next((tier for tier, passed in tests.items() if passed), None)
         closeness = 0.9 + 0.1 * shared / (weight(words) or 1)

@@ -12,11 +12,13 @@ if TYPE_CHECKING:
     from akashic_aurora.store.store import Store
 
 STALE_FACTOR = 0.3
+BEST_RECORD = 1.5
 MAX_STANDING = 40
 MEANING = "the task's meaning"
 # In a brief, each tier is half the one above, so a record moves a lesson one tier at most.
 TIERS = {
     "this task": 1.0,
+    "a rule for this task": 0.9,
     "a constraint": 0.5,
     "these paths": 0.25,
     "this category": 0.125,
@@ -45,16 +47,23 @@ class Match:
 
     @property
     def rank(self) -> float:
+        if self.lesson.accepted and self.lesson.is_rule:  # no outcome demotes a person's word
+            return self.relevance * BEST_RECORD
         return self.relevance * self.lesson.record.multiplier * (STALE_FACTOR if self.stale else 1)
 
 
 def standing(index: Index) -> list[Match]:
-    """What holds whatever the task is: constraints and decisions."""
+    """What holds whatever the task is: confirmed rules, then other constraints and decisions."""
+    entries = catalog.latest_accepted(index, CONSTRAINT, MAX_STANDING)
+    if len(entries) < MAX_STANDING:
+        newest = catalog.latest_of_kind(index, CONSTRAINT, MAX_STANDING)
+        entries += [entry for entry in newest if not entry.lesson.accepted]
+    decisions = catalog.latest_of_kind(index, DECISION, MAX_STANDING)
     return ranked(
         [
             Match(entry.lesson, TIERS[tier], tier)
-            for kind, tier in ((CONSTRAINT, "a constraint"), (DECISION, "a decision"))
-            for entry in catalog.latest_of_kind(index, kind, MAX_STANDING)
+            for found, tier in ((entries, "a constraint"), (decisions, "a decision"))
+            for entry in found
         ]
     )
 

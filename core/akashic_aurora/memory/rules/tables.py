@@ -32,6 +32,12 @@ def counts(index: Index, rule: str = "") -> dict[str, int]:
     return dict.fromkeys((STOPPED, INSISTED, RESTATED), 0) | dict(rows)
 
 
+def latest_stops(index: Index, rule: str, limit: int) -> list[str]:
+    """The ids of the denials that a rule gave, the latest first."""
+    query = "SELECT event FROM rule_marks WHERE rule = ? AND what = ? ORDER BY time DESC LIMIT ?"
+    return [event for (event,) in index.rows(query, rule, STOPPED, limit)]
+
+
 def marks_in(index: Index, rule: str, session: str) -> list[tuple[str, str, str]]:
     """What happened to a rule in a session, as (what, subagent, subject)."""
     query = "SELECT what, subagent, subject FROM rule_marks WHERE rule = ? AND session = ?"
@@ -41,7 +47,7 @@ def marks_in(index: Index, rule: str, session: str) -> list[tuple[str, str, str]
 def _fold(
     db: sqlite3.Connection, events: list[kinds.Lesson | kinds.Denial | kinds.Restated]
 ) -> None:
-    mark = "INSERT OR IGNORE INTO rule_marks VALUES (?, ?, ?, ?, ?, ?)"
+    mark = "INSERT OR IGNORE INTO rule_marks VALUES (?, ?, ?, ?, ?, ?, ?)"
     checked = []
     for event in events:
         if event.kind == "lesson":
@@ -49,13 +55,17 @@ def _fold(
                 checked.append(event.data)
         elif event.kind == "restated":
             db.execute(
-                mark, (event.id, event.data["rule"], RESTATED, event.data["session"], "", "")
+                mark,
+                (event.id, event.data["rule"], RESTATED, event.data["session"], "", "", event.time),
             )
         elif "rule" in event.data:
             data = event.data
             what = STOPPED if data["stopped"] else INSISTED
             who = data["session"], data.get("subagent", "")
-            db.execute(mark, (event.id, data["rule"], what, *who, data["path"] or data["command"]))
+            db.execute(
+                mark,
+                (event.id, data["rule"], what, *who, data["path"] or data["command"], event.time),
+            )
     if checked:
         from akashic_aurora.memory.rules.keys import keys_of
 
@@ -76,13 +86,14 @@ def _leave_marker(db: sqlite3.Connection) -> None:
 
 RULES = Projection(
     "rules",
-    version=1,
+    version=2,
     kinds=["lesson", "denial", "restated"],
     tables={
         # The keys of every version that a rule has had. The catalog says which one holds now.
         "rule_keys": "(key TEXT, rule TEXT, PRIMARY KEY (key, rule)) WITHOUT ROWID",
         "rule_marks": """(event TEXT, rule TEXT, what TEXT, session TEXT, subagent TEXT,
-                          subject TEXT, PRIMARY KEY (rule, session, event)) WITHOUT ROWID""",
+                          subject TEXT, time INT,
+                          PRIMARY KEY (rule, session, event)) WITHOUT ROWID""",
     },
     fold=_fold,
 )

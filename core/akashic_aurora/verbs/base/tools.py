@@ -19,6 +19,8 @@ from akashic_aurora.verbs.base.table import VERBS, Verb
 
 # A reply goes straight into the model's context.
 MAX_REPLY_CHARS = 40_000
+# Parameters whose help only `discover` gives.
+_SELF_EVIDENT = ("agent", "category", "limit", "markdown", "more", "reason", "tag", "token")
 AGENT_VERBS = {verb.tool: verb for verb in VERBS.values() if not verb.operator}
 
 
@@ -31,7 +33,8 @@ def find(name: str) -> Verb:
 def schema(verb: Verb, without: tuple[str, ...] = ()) -> dict[str, Any]:
     made = _model(verb, without).model_json_schema()
     del made["title"], made["additionalProperties"]
-    made["properties"].get("agent", {}).pop("description", None)
+    for name in _SELF_EVIDENT:
+        made["properties"].get(name, {}).pop("description", None)
     for each in made["properties"].values():
         # Leaving a parameter out already says null, and every byte here costs context.
         each.update(each.pop("anyOf", [{}])[0])

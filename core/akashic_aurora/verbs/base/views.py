@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.memory.recall.matches import Match
+from akashic_aurora.memory.rules.wording import describe_check
 from akashic_aurora.store.store import Store
 from akashic_aurora.util import clock
 from akashic_aurora.util.errors import AuroraError
@@ -33,6 +34,9 @@ class LessonView(Result):
     accepted: bool
     held: str
     guard: bool
+    quote: str
+    stops: str
+    replaces: str
     merges: list[str]
     learned: str
     stale: str
@@ -50,6 +54,7 @@ class LessonView(Result):
     def of(cls, match: Match, **extra: Any) -> Self:
         lesson = match.lesson
         extra |= {"stale": match.stale, "contradicts": match.contradicts, "held": lesson.held}
+        extra["stops"] = describe_check(lesson.check)
         measured = lesson.record.effect
         record = vars(lesson.record) | {"effect": measured and round(measured, 4)}
         known: dict[str, Any] = vars(lesson) | record | {"learned": clock.iso(lesson.time)} | extra
