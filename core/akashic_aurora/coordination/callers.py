@@ -61,6 +61,12 @@ def in_harness() -> bool:
     return bool(_values((*SESSION_VARIABLES, *AGENT_SIGNS, "AURORA_AUTOPILOT")))
 
 
+def family() -> str:
+    """The family of the harness that started this process, or "" unless exactly one shows."""
+    found = [e for e in HARNESSES if _values((*e.session_variables, e.shell_variable))]
+    return found[0].family if len(found) == 1 else ""
+
+
 def activity(store: Store, caller: Caller) -> Iterator[Event]:
     """What a verb records of its caller. A session's hooks say by themselves that it is here."""
     if Glance(store.index, caller.agent, clock.now()).renewal:

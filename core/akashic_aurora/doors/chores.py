@@ -12,6 +12,7 @@ from akashic_aurora.doors import hook
 from akashic_aurora.harnesses import registry
 from akashic_aurora.harnesses.hooks import project_of
 from akashic_aurora.loop.projections import PROJECTIONS
+from akashic_aurora.memory.rules import followed_files
 from akashic_aurora.sharing import changes
 from akashic_aurora.store import faults
 from akashic_aurora.store.masking import is_outdated
@@ -39,7 +40,7 @@ def run(name: str, arguments: list[str]) -> int:
 
 
 def _maintain(project: Project) -> int:
-    """Mask anew, index, compress and read shared files, off any hook's deadline."""
+    """Mask anew, index, compress and read shared and followed files, off any hook's deadline."""
     with (
         suppress(BusyError),
         locked(os.path.join(project.store, "maintain.lock"), NO_WAIT),
@@ -57,6 +58,10 @@ def _maintain(project: Project) -> int:
             from akashic_aurora.sharing.pickup import pick_up
 
             pick_up(store, lambda warning: faults.record(store.path, warning))
+        if followed_files.have_changed(store):
+            from akashic_aurora.memory.importing.following import catch_up
+
+            catch_up(store, lambda warning: faults.record(store.path, warning))
     return 0
 
 

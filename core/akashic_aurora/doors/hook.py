@@ -110,9 +110,11 @@ def _respond(store: Store, signal: Signal, send: Callable[[Reply], None]) -> Non
         _hand_over(store)
         raise
     if signal.moment == "start" or signal.prompt:
+        from akashic_aurora.memory.rules.followed_files import have_changed
         from akashic_aurora.sharing.changes import have_arrived
 
-        if store.ledger.unpacked() or have_arrived(store) or is_outdated(store.path):
+        has_news = have_arrived(store) or have_changed(store)
+        if store.ledger.unpacked() or has_news or is_outdated(store.path):
             _hand_over(store)
 
 

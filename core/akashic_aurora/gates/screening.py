@@ -70,11 +70,11 @@ def screen_mail(store: Store, messages: list[Message]) -> list[Message]:
 
 
 def screen_lessons(store: Store, matches: list[Match]) -> list[Match]:
-    """Less those that are held, and those from elsewhere that the gate does not accept."""
+    """Less the held ones, and those from elsewhere or a file that the gate does not accept."""
     return [
         match
         for match in matches
-        if match.lesson.is_trusted
+        if not match.lesson.needs_screening
         or screen_input(store, match.lesson.text, f"lesson {match.lesson.id}").verdict == ACCEPT
         if not match.lesson.held
     ]

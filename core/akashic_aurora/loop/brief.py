@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from akashic_aurora.coordination import callers
 from akashic_aurora.facts import brief
 from akashic_aurora.gates.screening import screen_lessons
 from akashic_aurora.loop.render import compose, quote
 from akashic_aurora.loop.roster import Roster
 from akashic_aurora.memory.recall.brief import for_task
 from akashic_aurora.memory.recall.matches import Match, dated
+from akashic_aurora.memory.rules.followed_files import FollowedFiles
 from akashic_aurora.store.store import Store
 from akashic_aurora.story import recap
 from akashic_aurora.util import globs
@@ -46,7 +48,13 @@ def compose_brief(
     team, own = roster.text(budget=budget // 2), [id for id, *_ in roster.tasks]
     about = " ".join([task, *own]).strip()
     ranked = for_task(store.index, about, paths, categories, similar)
-    matches = [match for match in ranked if not match.lesson.held]
+    files, family = FollowedFiles(store), callers.family()
+    matches = [
+        match
+        for match in ranked
+        if not match.lesson.held
+        and files.is_for_brief(match.lesson, family, [*paths, *globs.mentioned(task)])
+    ]
     # Lessons keep at least half of what the team's part leaves.
     share = (budget - len(team)) // 4
     ids = [*(word.strip(".,:;()[]") for word in task.split()), *own]

@@ -53,7 +53,7 @@ def offers_for(
         situation = Situation(command=command, path=path, folder=folder, error=error, text=text)
         weighed = weigh(store.index, situation)
         held = [m.lesson for m in weighed if m.lesson.held and m.relevance >= floor]
-        return Offer(moment, applicable(store, weighed, floor), held=held)
+        return Offer(moment, _in_their_files(store, applicable(store, weighed, floor)), held=held)
 
     offers = []
     for outcome in [each for each in outcomes if _went_wrong(each)][-MAX_FAILURES:]:
@@ -69,12 +69,31 @@ def offers_for(
     if signal.prompt:
         offers.append(offer_at(AHEAD, text=signal.prompt))
     if signal.fresh_context:
-        offers.append(Offer(AHEAD, dated(store, standing(store.index))))
-    for offer in (each for each in offers if not all(m.lesson.is_trusted for m in each.matches)):
+        offers.append(Offer(AHEAD, dated(store, _for_brief(store, signal))))
+    for offer in (each for each in offers if any(m.lesson.needs_screening for m in each.matches)):
         from akashic_aurora.gates.screening import screen_lessons
 
         offer.matches = screen_lessons(store, offer.matches)
     return [offer for offer in offers if offer.matches or offer.held]
+
+
+def _for_brief(store: Store, signal: Signal) -> list[Match]:
+    matches = standing(store.index)
+    if not any(match.lesson.is_note for match in matches):
+        return matches
+    from akashic_aurora.memory.rules.followed_files import FollowedFiles
+
+    files = FollowedFiles(store)
+    return [match for match in matches if files.is_for_brief(match.lesson, signal.family)]
+
+
+def _in_their_files(store: Store, matches: list[Match]) -> list[Match]:
+    if not any(match.lesson.is_note for match in matches):
+        return matches
+    from akashic_aurora.memory.rules.followed_files import FollowedFiles
+
+    files = FollowedFiles(store)
+    return [match for match in matches if files.holds(match.lesson)]
 
 
 def _went_wrong(outcome: Outcome) -> bool:

@@ -9,6 +9,7 @@ from akashic_aurora.memory.rules.breaches import breaches
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from akashic_aurora.loop.signals import Signal
+    from akashic_aurora.memory.lessons.lesson import Lesson
     from akashic_aurora.memory.rules.breaches import Breach
     from akashic_aurora.store import payloads
     from akashic_aurora.store.store import Store
@@ -22,11 +23,23 @@ def check(store: Store, signal: Signal) -> Reply:
     found: dict[str, Breach] = {}
     for breach in breaches(store, signal.actions, signal.cwd, signal.session):
         found.setdefault(breach.rule.id, breach)
+    found = {id: each for id, each in found.items() if _stands(store, each.rule)}
     if confirmed := [each for each in found.values() if each.rule.accepted][:SHOWN_RULES]:
         notes = [_log(store, signal, each, stopped=True) for each in confirmed]
         advice = "Do not work around it. If the rule is wrong here, tell the person"
         return _denial("stopped this call", confirmed, f"{advice}{notes[0]}.")
     return _hold(store, signal, [*found.values()]) if found else Reply()
+
+
+def _stands(store: Store, rule: Lesson) -> bool:
+    """A rule from a file must be in it on this branch, and its text must pass the input gate."""
+    if not rule.is_note:
+        return True
+    from akashic_aurora.gates.screening import screen_lessons
+    from akashic_aurora.memory.recall.matches import Match
+    from akashic_aurora.memory.rules.followed_files import FollowedFiles
+
+    return FollowedFiles(store).holds(rule) and bool(screen_lessons(store, [Match(rule)]))
 
 
 def _hold(store: Store, signal: Signal, found: list[Breach]) -> Reply:
@@ -62,6 +75,8 @@ def _denial(done: str, found: list[Breach], advice: str) -> Reply:
     for rule in (each.rule for each in found):
         said = f' The person said: "{gist(rule.quote, SHOWN_CHARS)}"'
         text = gist(rule.fix, SHOWN_CHARS) + (said if rule.quote not in rule.fix else "")
+        if rule.is_note:
+            text = f'Among the {gist(rule.source, SHOWN_CHARS)}: "{gist(rule.fix, SHOWN_CHARS)}"'
         lines.append(f"- Rule: {quote(text)} (source: {rule.id})")
     return Reply("\n".join([*lines, advice]), denies=True)
 

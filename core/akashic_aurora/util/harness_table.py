@@ -19,6 +19,7 @@ class Harness:
         shell_variable: str = "",
         variable_prefix: str = "",
         instruction_files: tuple[str, ...] = (),
+        rule_files: tuple[str, ...] = (),
         reads_agents_md: str = NEVER,
     ) -> None:
         # What `--harness` takes, and the name of its folder in `harnesses/`.
@@ -33,6 +34,8 @@ class Harness:
         self.variable_prefix = variable_prefix
         # The files that it loads by itself, which may import others with `@path`.
         self.instruction_files = instruction_files
+        # How the names start of the other files that it loads, unless they have a scope.
+        self.rule_files = rule_files
         self.reads_agents_md = reads_agents_md
 
 
@@ -43,6 +46,7 @@ HARNESSES = (
         session_variables=("CLAUDE_CODE_SESSION_ID",),
         variable_prefix="CLAUDE_",
         instruction_files=("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"),
+        rule_files=(".claude/rules/",),
         reads_agents_md=IN_PLACE_OF_ITS_OWN,
     ),
     Harness(
@@ -58,7 +62,11 @@ HARNESSES = (
     ),
     Harness("opencode", shell_variable="OPENCODE", reads_agents_md=EVERY),
     Harness(
-        "cursor", shell_variable="CURSOR_AGENT", variable_prefix="CURSOR_", reads_agents_md=EVERY
+        "cursor",
+        shell_variable="CURSOR_AGENT",
+        variable_prefix="CURSOR_",
+        rule_files=(".cursor/rules/", ".cursorrules"),
+        reads_agents_md=EVERY,
     ),
     Harness(
         "copilot",
@@ -66,6 +74,7 @@ HARNESSES = (
         shell_variable="COPILOT_CLI",
         variable_prefix="COPILOT_",
         instruction_files=("CLAUDE.md", "GEMINI.md"),
+        rule_files=(".github/copilot-instructions.md", ".github/instructions/"),
         reads_agents_md=EVERY,
     ),
 )

@@ -8,12 +8,15 @@ from pathlib import Path
 from typing import Annotated
 
 from akashic_aurora.memory.importing import formats
+from akashic_aurora.memory.importing.following import follow
 from akashic_aurora.memory.importing.importer import Tally, import_records
+from akashic_aurora.memory.importing.instruction_files import is_inside, is_instruction_file
+from akashic_aurora.memory.lessons.lesson import PERSON
 from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.util.text import count, first_few
 from akashic_aurora.verbs.base.context import Agent, Context, Result
 from akashic_aurora.verbs.base.input_files import read_bytes
-from akashic_aurora.verbs.base.readers import writer
+from akashic_aurora.verbs.base.readers import is_person, writer
 
 
 @dataclass
@@ -45,19 +48,31 @@ def import_(
 
     In JSON or YAML each needs `trigger` and `fix`, and may have `id`, `command`, `error`, `paths`
     and any other field that `export` writes; ids are kept. In Markdown, such as CLAUDE.md or
-    AGENTS.md, each list item or paragraph is a lesson. The limits are 128 MB, 250,000 lessons and
-    8,000 characters in a field.
+    AGENTS.md, each list item or paragraph is a lesson, and a ban is a proposed rule. Such a file
+    is followed as it changes. The limits are 128 MB, 250,000 lessons and 8,000 characters a field.
     """
+    context.follows_files = False
     try:
-        records, author = _records(context, file), context.agent(agent)
+        author, paths = context.agent(agent), _files(file)
+        names = [context.project.relative(str(path.absolute())) for path in paths]
+        if all(is_instruction_file(e) and is_inside(context.project, e) for e in names):
+            # The words are the file's, whoever asks for them to be read.
+            by = PERSON if is_person(context) else ""
+            tally = follow(context.store, context.warn, whole=names, author=author, writer=by)
+            return Imported(**vars(tally))
+        records = _records(context, paths)
         return Imported(**vars(import_records(context.store, records, author, writer(context))))
     except ValueError as error:
         raise AuroraError(f"{error}; nothing was imported") from None
 
 
-def _records(context: Context, file: Path) -> Iterator[tuple[str, object]]:
+def _files(file: Path) -> list[Path]:
     if not (paths := formats.files_in(file)):
         raise ValueError(f"{file} holds no Markdown or YAML: name a file")
+    return paths
+
+
+def _records(context: Context, paths: list[Path]) -> Iterator[tuple[str, object]]:
     for path in paths:
         name = context.project.relative(str(path.absolute()))
         try:

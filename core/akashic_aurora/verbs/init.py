@@ -12,6 +12,7 @@ from akashic_aurora.harnesses.wiring import Request, Transport, Wiring
 from akashic_aurora.memory.effect.holdout import WARM_UP
 from akashic_aurora.util.errors import AuroraError, UsageError
 from akashic_aurora.verbs.base.context import Context, Result
+from akashic_aurora.verbs.base.rule_offer import OfferedRule, offer_rules, summary
 from akashic_aurora.verbs.base.wiring import NAMES, named_wirings, noting_refusal
 from akashic_aurora.verbs.mine import Mined, mine
 
@@ -51,6 +52,7 @@ class Wired(Result):
     scope: str
     harnesses: list[WiredHarness]
     refused: list[str]
+    rules: list[OfferedRule]
 
     def text(self) -> str:
         lines = [line for each in self.harnesses for line in each.lines()]
@@ -69,6 +71,7 @@ class Wired(Result):
                 " lessons, so that `aurora effect` can tell whether they help."
                 " AURORA_HOLDOUT=0 turns that off."
             )
+        lines += summary(self.rules)
         undo = "aurora uninstall" + (" --scope user" if everywhere else "")
         lines.append(f"Hooks start with the next session. `{undo}` undoes this.")
         return "\n".join([*lines, "", self.mined.text()] if self.mined else lines)
@@ -90,13 +93,15 @@ def init(
     no_mcp: Annotated[bool, "Install the hooks without the MCP server."] = False,
     no_git_guard: Annotated[bool, "Do not check commits for other agents' locks."] = False,
     no_mine: Annotated[bool, "Do not learn from this project's past sessions."] = False,
+    no_rules: Annotated[bool, "Do not take rules from CLAUDE.md and files like it."] = False,
 ) -> Wired:
     """Wire Aurora's hooks and MCP server into the harnesses that are installed.
 
-    It merges into their settings, names any trust step that is left for you, and mines past
-    sessions. Run it again after upgrading a client or moving Aurora, and in each new worktree.
+    It merges into their settings, names any trust step that is left for you, mines past sessions,
+    and offers the rules in instruction files that it can check. Run it again after upgrading a
+    client or moving Aurora, and in each new worktree.
     """
-    project = context.project
+    project, context.follows_files = context.project, False
     chosen = named_wirings(harness) or [
         each for each in registry.wirings() if each.is_detected(project)
     ]
@@ -136,6 +141,7 @@ def init(
         scope=scope,
         harnesses=wired,
         refused=refused,
+        rules=offer_rules(context) if in_project and not no_rules else [],
     )
 
 

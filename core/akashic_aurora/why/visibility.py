@@ -59,7 +59,7 @@ class Discretion:
             return True
         if not (lesson.accepted or lesson.is_own_word) and risk(lesson):
             return False
-        if lesson.is_trusted:
+        if not lesson.needs_screening:
             return True
         return self._screened(lesson.text, f"lesson {lesson.id}").verdict == ACCEPT
 

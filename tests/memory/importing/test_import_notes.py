@@ -51,8 +51,8 @@ def test_each_note_becomes_a_lesson_with_its_own_moment(repo, encoding):
     assert fixes(repo, "recall-at", "--command", "pnpm install") == []
     assert "- Run `make gen`." in fixes(repo, "recall-at", "--path", "src/generated/a.ts")[0]
     failure = ("--command", "vite", "--error", "Error: ENOSPC file watchers")
-    assert "`sysctl fs.inotify" in fixes(repo, "recall-at", *failure)[0]
-    assert fixes(repo, "recall", "release") == ["Release a build | `make release`"]
+    assert "\nsysctl fs.inotify" in fixes(repo, "recall-at", *failure)[0]
+    assert fixes(repo, "recall", "release") == ["Task: Release a build; Command: `make release`"]
 
 
 def test_importing_again_follows_the_file(repo):

@@ -9,7 +9,7 @@ from akashic_aurora.memory.importing.records import json_records, yaml_records
 from akashic_aurora.util.encodings import decode_text
 
 MAX_BYTES = 128 << 20
-NOTES = (".md", ".markdown", ".mdc")
+NOTES = (".md", ".markdown", ".mdc", ".cursorrules")
 YAML = (".yaml", ".yml")
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -30,24 +30,31 @@ class Tally:
 
 
 def import_records(
-    store: Store, records: Iterable[tuple[str, object]], author: str, writer: str
+    store: Store,
+    records: Iterable[tuple[str, object]],
+    author: str,
+    writer: str,
+    *,
+    sources: Collection[str] = (),
+    in_use: Collection[str] = (),
 ) -> Tally:
     """Store lessons, each given with its place in a file. Raises ValueError before storing any.
 
-    Notes that have left their file since it was last imported are retired. What was edited or
-    retired here is kept so, unless its record has changed in the file.
+    Notes that have left their file, or one of the `sources`, are retired, unless they are `in_use`
+    in another working tree. What was edited or retired here is kept so, unless its record has
+    changed in the file.
     """
     lessons, ignored = _validated(records)
     tally = Tally(ignored_fields=sorted(ignored))
-    if not lessons:
+    if not (lessons or sources):
         return tally
     store.index.catch_up()
     known, forgotten = listings.ids(store.index), history.ever_forgotten(store.index)
     differing: dict[str, catalog.CatalogEntry | None] = {}
     for lesson_id, fields in lessons.items():
         previous = catalog.get(store.index, lesson_id) if lesson_id in known else None
-        in_use = previous and (previous.active or catalog.merged_into(store.index, lesson_id))
-        if previous and in_use and reimport.same(previous.lesson.portable, fields):
+        is_live = previous and (previous.active or catalog.merged_into(store.index, lesson_id))
+        if previous and is_live and reimport.same(previous.lesson.portable, fields):
             tally.unchanged += 1
         elif lesson_id in forgotten:
             tally.forgotten.append(lesson_id)
@@ -69,10 +76,10 @@ def import_records(
             signed[reimport.IMPORTED] = True
             events.append(authoring.version(store, signed, previous))
     tally.imported = len(events)
-    sources = {fields.get("source", "") for fields in lessons.values()}
+    sources = {*sources, *(fields.get("source", "") for fields in lessons.values())}
     for source in filter(lambda name: name.startswith(NOTES), sources):
         for entry in listings.from_source(store.index, source):
-            if entry.lesson.id not in lessons:
+            if entry.lesson.id not in lessons and entry.lesson.id not in in_use:
                 gone: payloads.Retire = {
                     "id": entry.lesson.id,
                     "reason": f"{reimport.LEFT_ITS_FILE} {source}",

@@ -1,20 +1,18 @@
-"""Lessons from the Markdown that people already keep: CLAUDE.md, AGENTS.md and memory files."""
+"""Lessons and rules from the Markdown that people keep: CLAUDE.md, AGENTS.md and memory files."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from textwrap import dedent
 from typing import Any
 
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
-
 from akashic_aurora.memory.analysis.error_lines import complains
-from akashic_aurora.memory.importing.records import yaml_records
-from akashic_aurora.memory.lessons.authoring import MAX_TEXT, derived_id
-from akashic_aurora.memory.lessons.lesson import NOTES
-from akashic_aurora.memory.lessons.stances import prohibitions
+from akashic_aurora.memory.importing.bans import Ban, bans_in, inherited_cue
+from akashic_aurora.memory.importing.checks import commands_of, draw_check
+from akashic_aurora.memory.importing.outline import Note, notes_in
+from akashic_aurora.memory.importing.scope import Scope, front_matter, scope_of
+from akashic_aurora.memory.lessons.authoring import MAX_LABEL, MAX_TEXT, derived_id
+from akashic_aurora.memory.lessons.lesson import ANTI_PATTERN, CONSTRAINT, NOTES
 from akashic_aurora.util import globs
 from akashic_aurora.util.front_matter import split_front_matter
 from akashic_aurora.util.text import one_line, shorten
@@ -22,111 +20,106 @@ from akashic_aurora.util.text import one_line, shorten
 Record = tuple[int, dict[str, Any]]
 
 _FIELD = re.compile(r"\w[\w-]*:")
-_MARKER = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
 _CONDITION = re.compile(
     r"(?i)(?:^|(?<=[.:] ))(?:when|whenever|if|before|after)\b(?:`[^`]*`|\.\w|[^`,.;])+"
 )
 _DIRECTIVE = re.compile(r"(?i)\b(?:never|always|must|do not|don't|avoid|before|after|when)\b")
-# Text that only points elsewhere: an import, a line of an index, the stock first paragraph.
-_POINTER = re.compile(r"@\S+$|\[[^]]*\]\([^)]*\.md\)|This file provides guidance")
+_DEMAND = re.compile(r"(?i)(?:^\W*|[.:,;] )always\b|\bmust\b")
+# Text that only points elsewhere: an include, a line of an index, the stock first paragraph.
+_POINTER = re.compile(r"(?:@\S+\s*)+$|\[[^]]*\]\([^)]*\.md\)|This file provides guidance")
 
 
-def markdown_records(text: str, source: str) -> Iterator[Record]:
-    """Each note with its line. A memory file, which describes itself, is one note."""
-    front: dict[str, Any] = {}
+def split_file(text: str) -> tuple[dict[str, Any], str]:
+    """The front matter, and the text with blank lines in its place."""
     above, fields, below = split_front_matter(text) or (0, "", text)
-    if _FIELD.match(fields):  # or else the fences are horizontal rules
-        front = _front_matter(fields)
-        text = "\n" * (above + fields.count("\n") + 1) + below
+    if not _FIELD.match(fields):  # the fences are horizontal rules
+        return {}, text
+    return front_matter(fields), "\n" * (above + fields.count("\n") + 1) + below
+
+
+def markdown_records(text: str, source: str, scope: Scope | None = None) -> Iterator[Record]:
+    """Each note with its line. A memory file, which describes itself, is one note.
+
+    An included file is given the `scope` of the one that includes it.
+    """
+    front, text = split_file(text)
+    scope = scope or scope_of(source, front)
+    notes = list(notes_in(text, source.rpartition("/")[2]))
     body = text.strip()
     if front.get("name") and front.get("description") and 0 < len(body) <= MAX_TEXT:
-        notes = [(1, str(front["description"]), body)]
-    else:
-        notes = list(_notes(text, source.rpartition("/")[2]))
+        passages = [passage for note in notes for passage in note.passages]
+        notes = [
+            Note(1, shorten(str(front["description"]), MAX_TEXT // 2), body, body, body, passages)
+        ]
+    bans = [[bans_in(passage) for passage in note.passages] for note in notes]
+    advised = _advised(notes, bans)
     seen = set()
-    for line, topic, note in notes:
-        lesson_id = derived_id(f"{source}\n{topic}\n{one_line(note)}")
-        if len(note.split()) > 1 and not _POINTER.match(note) and lesson_id not in seen:
+    for note, of_passages in zip(notes, bans, strict=True):
+        own = [ban for each in of_passages for ban in each]
+        # An id must stay as it is from one release to the next, or the note would come in twice.
+        lesson_id = derived_id(f"{source}\n{note.topic}\n{one_line(note.identity)}")
+        if _says_something(note, own) and lesson_id not in seen:
             seen.add(lesson_id)
-            scope = {"paths": front["paths"]} if front.get("paths") else {}
+            fields = _fields(note, own, advised, scope)
             yield (
-                line,
-                {"id": lesson_id, "source": NOTES + source} | _fields(topic, note) | scope,
+                note.line,
+                {"id": lesson_id, "source": shorten(NOTES + source, MAX_LABEL)} | fields,
             )
 
 
-def _front_matter(text: str) -> dict[str, Any]:
-    try:
-        _, fields = next(yaml_records(text))
-    except ValueError:
-        # Descriptions are often written with a bare colon in them, which YAML does not allow.
-        fields = dict(re.findall(r"(?m)^(name|description):\s*(.+)$", text))
-    return fields if isinstance(fields, dict) else {}
+def _says_something(note: Note, bans: list[Ban]) -> bool:
+    if not note.topic:  # a heading or a lead-in
+        return any(ban.things for ban in bans)
+    is_short = len(note.identity.split()) < 2 and not (bans or (note.lead_in and "`" in note.text))
+    return bool(note.text) and not (is_short or _POINTER.match(note.identity))
 
 
-def _notes(text: str, title: str) -> Iterator[tuple[int, str, str]]:
-    """Each list item, table row or paragraph with its topic, and with any code that follows it."""
-    lines = text.split("\n")
-    blocks = SyntaxTreeNode(MarkdownIt().enable("table").parse(text)).children
-    heading, lead_in, taken = title, "", None
-
-    def source(node: SyntaxTreeNode) -> tuple[int, str]:
-        start, end = node.map or (0, 0)
-        first, *rest = lines[start:end]
-        return start + 1, f"{_MARKER.sub('', first)}\n{dedent(chr(10).join(rest))}".strip()
-
-    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-        line, note = source(block)
-        after = following.type if following else ""
-        topic = f"{heading}: {lead_in}" if lead_in else heading
-        lead_in = ""
-        if block.type == "heading":
-            heading = block.children[0].content if block.children else title
-        elif block.type.endswith("_list"):
-            yield from ((at, topic, item) for at, item in map(source, block.children))
-        elif block.type == "table":
-            rows = (row for part in block.children[1:] for row in part.children)
-            yield from ((at, topic, row.strip("| ")) for at, row in map(source, rows))
-        elif (
-            block.type == "paragraph"
-            and note.rstrip("*_").endswith(":")
-            and after.endswith("_list")
-        ):
-            lead_in = shorten(one_line(note).strip("*_:"), 120)
-        elif block.type == "paragraph" and following and after in ("fence", "code_block"):
-            taken = following
-            yield line, topic, f"{note}\n{_quoted(following)}"
-        elif block.type in ("fence", "code_block") and block is not taken:
-            yield line, topic, _quoted(block)
-        elif block.type in ("paragraph", "blockquote"):
-            yield line, topic, note
+def _advised(notes: list[Note], bans: list[list[list[Ban]]]) -> list[str]:
+    """The code in a file that no ban names, less single words, which are only mentions."""
+    found = []
+    for note, of_passages in zip(notes, bans, strict=True):
+        for passage, own in zip(note.passages, of_passages, strict=True):
+            named = {thing for ban in own for thing in ban.things}
+            spans = (e for e in passage.text.split("`")[1::2] if " " in e or passage.is_code)
+            found += [span for span in spans if span not in named and len(span) <= MAX_LABEL]
+    return [*dict.fromkeys(found)]
 
 
-def _quoted(code: SyntaxTreeNode) -> str:
-    return "\n".join(f"`{line.strip()}`" for line in code.content.split("\n") if line.strip())
-
-
-def _fields(topic: str, note: str) -> dict[str, Any]:
+def _fields(note: Note, bans: list[Ban], advised: list[str], scope: Scope) -> dict[str, Any]:
     """A note applies in the condition that it states, and to the commands that it forbids."""
-    flat = one_line(note.replace("**", ""))
+    text = note.text if note.topic else note.text.strip("#=- \n")
+    flat = one_line(text.replace("**", ""))
     stated = _CONDITION.search(flat)
     condition = stated[0] if stated else flat.partition(". ")[0] if complains(flat) else ""
-    quoted = [
-        span for pair in re.findall(r'`([^`]+)`|"([^"]+)"', f"{topic} {condition}") for span in pair
-    ]
-    forbidden = [span for warning in prohibitions(flat) for span in warning.split("`")[1::2]]
-    commands = [
-        span for span in forbidden if span[:1].isalpha() and globs.mentioned(span) != [span]
-    ]
-    return {
-        "trigger": f"{topic}: {shorten(condition, 200)}" if condition else topic,
-        "fix": note,
-        "command": next(iter(commands), ""),
-        "error": next((span for span in quoted if complains(span) and span not in forbidden), ""),
-        "paths": _paths(flat) if _DIRECTIVE.search(flat) else [],
+    topic = note.topic or flat
+    pairs = re.findall(r'`([^`]+)`|"([^"]+)"', f"{topic} {condition}")
+    forbidden = [thing for ban in bans for thing in ban.things]
+    errors = (span for pair in pairs for span in pair if complains(span) and span not in forbidden)
+    fields: dict[str, Any] = {
+        "trigger": shorten(f"{topic}: {shorten(condition, 200)}" if condition else topic, MAX_TEXT),
+        "command": next((e for ban in bans if ban.outright for e in commands_of(ban)), ""),
+        "error": next(errors, ""),
+        "paths": scope.globs or (_paths(flat) if _DIRECTIVE.search(flat) else []),
     }
+    is_prose = not all(passage.is_code for passage in note.passages)
+    demands = any(_DEMAND.search(passage.text) for passage in note.passages if not passage.is_code)
+    is_rule = bool(bans or demands or (scope.always and is_prose))
+    fields["fix"] = shorten(_with_lead_in(note, text, is_rule), MAX_TEXT)
+    if scope.on_request or not is_rule:
+        return fields | ({"kind": ANTI_PATTERN} if bans else {})
+    check = draw_check(bans, advised, fields["fix"], scope.folder, scope.globs)
+    return fields | {"kind": CONSTRAINT, "quote": note.raw, "check": check}
+
+
+def _with_lead_in(note: Note, text: str, is_rule: bool) -> str:
+    """A rule or a command is read without its topic, so it keeps the words that introduce it."""
+    lead = note.lead_in if is_rule or text.startswith("`") else ""
+    if not lead and note.passages and inherited_cue(above := note.passages[0].lead):
+        lead = "" if text.startswith(f"{above}: ") else one_line(above).rstrip(":")
+    joint = "\n" if text.startswith("```") else " "
+    return f"{shorten(lead.replace('**', ''), 300)}:{joint}{text}" if lead else text
 
 
 def _paths(note: str) -> list[str]:
     spans = (span for span in note.split("`")[1::2] if " " not in span and "://" not in span)
-    return [span for span in spans if "*" in span or globs.mentioned(span)][:5]
+    return [e for e in spans if ("*" in e or globs.mentioned(e)) and len(e) <= MAX_LABEL][:5]

@@ -55,6 +55,9 @@ def is_outdated(
         ending = history[0]
         if ending.kind == "withdraw" or ending.data.get("reason", "").startswith(LEFT_ITS_FILE):
             return False  # only its file ended it, and now a file has it again
+    if entry.lesson.is_note and record.get("source") == entry.lesson.source:
+        # A note's id is made from its words, so the file says what it said, however it is read.
+        return not entry.active
     if same(entry.lesson.portable, record):
         return True
     for version in (event for event in history if event.kind == "lesson"):

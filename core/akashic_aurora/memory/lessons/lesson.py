@@ -131,6 +131,16 @@ class Lesson:
         return self.accepted or not self.origin
 
     @property
+    def is_note(self) -> bool:
+        """Whether it mirrors a note in a Markdown file, such as CLAUDE.md."""
+        return self.source.startswith(NOTES)
+
+    @property
+    def needs_screening(self) -> bool:
+        """Whether its text may be a stranger's, as that of a file which came with a clone is."""
+        return not self.accepted and bool(self.origin or self.is_note)
+
+    @property
     def is_own_word(self) -> bool:
         """Whether a person here wrote it or imported it, which is approval enough."""
         return self.writer == PERSON and not (self.origin or self.is_derived)

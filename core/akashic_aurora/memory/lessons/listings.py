@@ -68,6 +68,13 @@ def from_source(index: Index, source: str) -> list[CatalogEntry]:
     return select(index, "WHERE active AND json_extract(fields, '$.source') = ?", source)
 
 
+def own_sources(index: Index, prefix: str) -> list[str]:
+    """The sources with a prefix, of the active lessons that were written here."""
+    query = """SELECT DISTINCT json_extract(fields, '$.source') AS source FROM lessons
+               WHERE active AND instr(source, ?) = 1 AND json_extract(fields, '$.origin') IS NULL"""
+    return [source for (source,) in index.rows(query, prefix)]
+
+
 def most_surfaced(index: Index, limit: int) -> list[CatalogEntry]:
     """Active ones, less decisions, in no particular order."""
     clause = """WHERE number IN (SELECT number FROM lessons LEFT JOIN records USING (id)

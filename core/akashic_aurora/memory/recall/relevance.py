@@ -27,6 +27,14 @@ VALUE_WEIGHT = 0.5
 # Without an error to go on, a match ranks below any good match of errors.
 CIRCUMSTANTIAL = 0.85
 MAX_STEPS = 20
+SUBJECT_CHARS = 500
+SUBJECT_EVIDENCE = 2.0
+# How any request is put, whatever its subject.
+_REQUESTS = terms(
+    "add make fix change update create write implement need let go ahead now just again help look"
+    " check don't never always instead some more other everything work way sure here yes thanks"
+    " file files new use run code"
+)
 
 
 def relevance(lesson: Lesson, cues: Cues, situation: Situation) -> Fit:
@@ -44,6 +52,8 @@ def relevance(lesson: Lesson, cues: Cues, situation: Situation) -> Fit:
         if any(globs.matches(glob, path) for path in situation.paths):
             fits.append((CIRCUMSTANTIAL, f"the path matches {glob}"))
     fits.append(_by_prose(lesson, cues, situation))
+    if situation.text and lesson.is_note:
+        fits.append(_by_subject(lesson, situation))
     return max(fits, key=lambda fit: fit[0])
 
 
@@ -162,6 +172,18 @@ def _applies_fix(lesson: Lesson, cues: Cues, command: str) -> bool:
     return any(
         typed >= added for fix in commands_in(lesson.fix) if (added := steps.typed(fix) - known)
     )
+
+
+def _by_subject(lesson: Lesson, situation: Situation) -> Fit:
+    """For a prompt and a note from a file, whose trigger is only its heading."""
+    asked = situation.terms - _REQUESTS
+    said = terms(lesson.fix[:SUBJECT_CHARS]) - _REQUESTS
+    heading = terms(lesson.trigger) - _REQUESTS
+    shared = weight(asked & (said | heading))
+    # A word in both the heading and the note is what the note is about.
+    evidence = min(1, (shared + weight(asked & said & heading)) / SUBJECT_EVIDENCE)
+    share = min(1, shared / (min(weight(asked), max(weight(said | heading), 6)) or 1))
+    return CIRCUMSTANTIAL * share**0.35 * evidence, "it is on the prompt's subject"
 
 
 def _by_prose(lesson: Lesson, cues: Cues, situation: Situation) -> Fit:

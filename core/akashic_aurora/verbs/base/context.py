@@ -14,6 +14,7 @@ from akashic_aurora.coordination.identity import Caller
 from akashic_aurora.loop.projections import PROJECTIONS
 from akashic_aurora.memory.learning import credit
 from akashic_aurora.memory.learning.bookmarks import BOOKMARKS
+from akashic_aurora.memory.rules import followed_files
 from akashic_aurora.sharing import changes
 from akashic_aurora.store import masking
 from akashic_aurora.store.project import Project
@@ -103,6 +104,8 @@ class Context:
         # Its link to the team, once the store is open. A verb that syncs itself turns `syncs` off.
         self.team: Link | None = None
         self.syncs = True
+        # A verb that reads the instruction files itself turns this off.
+        self.follows_files = True
         self._call = call
         self._words = words
         self._bound = bound
@@ -125,6 +128,10 @@ class Context:
                 from akashic_aurora.sharing.pickup import pick_up
 
                 pick_up(store, self.warn)
+            if self.follows_files and followed_files.have_changed(store):
+                from akashic_aurora.memory.importing.following import catch_up
+
+                catch_up(store, self.warn)
         except BaseException:
             store.close()
             raise

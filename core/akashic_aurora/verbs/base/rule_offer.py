@@ -1,0 +1,89 @@
+"""What `init` does with instruction files: it proposes their checkable rules, and asks a person."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass
+
+from akashic_aurora.gates.screening import screen_lessons
+from akashic_aurora.memory.lessons.lesson import NOTES, Lesson
+from akashic_aurora.memory.recall.matches import Match
+from akashic_aurora.memory.rules.authoring import confirmation, rules
+from akashic_aurora.memory.rules.wording import describe_check
+from akashic_aurora.util.text import count, gist, one_line
+from akashic_aurora.verbs.base.context import Context
+from akashic_aurora.verbs.base.readers import is_person
+
+LISTED = 10
+QUESTION = "Stop such calls every time (y), hold each once (Enter), or drop these rules (n)? "
+
+
+@dataclass
+class OfferedRule:
+    """`status` is proposed or active."""
+
+    id: str
+    file: str
+    text: str
+    stops: str
+    status: str
+
+    def line(self) -> str:
+        return f'  {self.id} stops {self.stops}. {one_line(self.file)}: "{gist(self.text, 100)}"'
+
+
+def offer_rules(context: Context) -> list[OfferedRule]:
+    """The checkable rules of the project's instruction files. Only new ones are asked about."""
+    from akashic_aurora.memory.importing.following import catch_up
+
+    store = context.store
+    known = {rule.id for rule in _checkable(context)}
+    catch_up(store, context.warn, checkable=True)
+    new = [rule for rule in _checkable(context) if rule.id not in known]
+    answer = _ask(new) if new and _can_ask(context) else ""
+    for rule in new:
+        if answer in ("y", "yes"):
+            store.commit(*confirmation(store, rule))
+        elif answer in ("n", "no"):
+            store.commit(store.event("retire", {"id": rule.id, "reason": "declined at init"}))
+    return [*map(_offered, _checkable(context))]
+
+
+def summary(offered: list[OfferedRule]) -> list[str]:
+    lines = []
+    if active := [rule for rule in offered if rule.status == "active"]:
+        lines.append(f"In force from instruction files: {count(len(active), 'rule')}.")
+    if proposed := [rule for rule in offered if rule.status == "proposed"]:
+        lines.append(f"Proposed from instruction files: {count(len(proposed), 'rule')}.")
+        lines += [rule.line() for rule in proposed[:LISTED]]
+        lines += ["  `aurora rule list` has the rest."] if proposed[LISTED:] else []
+        lines.append(
+            "  Each holds a call once. `aurora accept ID` makes it stop every time, and"
+            " `aurora retire ID` drops it."
+        )
+    return lines
+
+
+def _checkable(context: Context) -> list[Lesson]:
+    context.store.index.catch_up()
+    found = [Match(rule) for rule in reversed(rules(context.store)) if rule.is_note and rule.check]
+    return [match.lesson for match in screen_lessons(context.store, found)]
+
+
+def _offered(rule: Lesson) -> OfferedRule:
+    status = "active" if rule.accepted else "proposed"
+    file = rule.source.removeprefix(NOTES)
+    return OfferedRule(rule.id, file, rule.fix, describe_check(rule.check), status)
+
+
+def _can_ask(context: Context) -> bool:
+    at_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+    return at_terminal and is_person(context) and not context.as_json
+
+
+def _ask(new: list[Lesson]) -> str:
+    """The person sees every rule that the answer is for."""
+    lines = ["Your instruction files have rules that Aurora can check:"]
+    sys.stderr.write("\n".join([*lines, *(_offered(rule).line() for rule in new), QUESTION]))
+    sys.stderr.flush()
+    return sys.stdin.readline().strip().lower()
