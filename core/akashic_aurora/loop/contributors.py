@@ -49,12 +49,22 @@ def _credit(turn: Turn, said: Reply) -> Reply:
 
 
 def _own_words(turn: Turn, said: Reply) -> Reply:
-    """Fingerprint what the person typed, so that a model can make a rule of nothing else."""
-    if turn.signal.prompt and not turn.signal.subagent:
-        from akashic_aurora.memory.rules import typed
+    """Fingerprint what the person typed, so that a model can make a rule of nothing else, and ask
+    for a rule if it looks like one. A runner is of no harness's family, and its prompt is mail.
+    """
+    store, signal = turn.store, turn.signal
+    text = signal.prompt or "\n".join(each.reason for each in turn.outcomes if each.reason)
+    if signal.subagent or not (text and signal.family):
+        return said
+    from akashic_aurora.memory.rules import typed
 
-        typed.note(turn.store, typed.own_words(turn.signal.prompt))
-    return said
+    words = typed.own_words(text)
+    typed.note(store, words)
+    if not (words and Settings(store).remember):
+        return said
+    from akashic_aurora.loop.remember import prompt_to_save
+
+    return said + prompt_to_save(store, signal, words)
 
 
 def _rule_notices(turn: Turn, said: Reply) -> Reply:

@@ -85,14 +85,24 @@ class Action:
 
 
 class Outcome:
-    """How an action went: OK, FAILED, CANCELLED or UNKNOWN. `pending` means it may yet report."""
+    """How an action went: OK, FAILED, CANCELLED or UNKNOWN. `pending` means it may yet report.
 
-    __slots__ = ("action", "output", "pending", "status")
+    `reason` is what the person typed as they rejected it.
+    """
+
+    __slots__ = ("action", "output", "pending", "reason", "status")
 
     def __init__(
-        self, action: Action, status: str, output: str = "", *, pending: bool = False
+        self,
+        action: Action,
+        status: str,
+        output: str = "",
+        *,
+        pending: bool = False,
+        reason: str = "",
     ) -> None:
         self.action = action
+        self.reason = admit(reason, MAX_OUTPUT)
         self.status = status
         if status != OK and MASK in action.command:
             output = mask_echoes(output, clip(action.typed, MAX_COMMAND + MASKING_MARGIN))

@@ -80,6 +80,7 @@ REGISTRY = {
         0.1, "The share of sessions that go without lessons, to measure them.", raisable=False
     ),
     "capture": Setting(True, "Whether hooks turn fixed failures into lessons.", shareable=False),
+    "remember": Setting(True, "Whether hooks ask an agent to save a correction as a rule."),
     "guards": Setting(True, "Whether a proven repeat is denied once.", shareable=False),
     "enforce_locks": Setting(
         True,
@@ -118,6 +119,7 @@ class Settings:
     floor: float
     holdout: float
     capture: bool
+    remember: bool
     guards: bool
     enforce_locks: bool
     gate: bool

@@ -29,6 +29,7 @@ TOOLS = {
     "MultiEdit": EDIT,
     "NotebookEdit": EDIT,
 }
+REJECTED = "The user doesn't want to proceed with this tool use."
 # The client's own words for a call that was refused or stopped. They are looked for at the start.
 _STOPPED = (
     "the user doesn't want to",
@@ -79,7 +80,18 @@ def errored(done: Action, error: str, *, stopped: bool = False) -> Outcome:
     opening = error[:300].lower()
     refused = not ran and any(words in opening for words in _STOPPED)
     if stopped or refused or "[request interrupted" in opening:
-        return Outcome(done, CANCELLED, error)
+        return Outcome(done, CANCELLED, error, reason=_reason(done, error))
     if "command timed out" in opening:
         return Outcome(done, UNKNOWN, error)
     return Outcome(done, FAILED, error)
+
+
+def _reason(done: Action, error: str) -> str:
+    """What the person typed as they rejected a call.
+
+    A result could imitate a rejection. Those of `TOOLS` have an event of their own, which comes
+    first, and the client words a plan's itself. No other tool is believed.
+    """
+    if not (error.startswith(REJECTED) and done.tool in (*TOOLS.values(), "ExitPlanMode")):
+        return ""
+    return error.partition("the user said:")[2].partition("\n\nNote: The user's next")[0]

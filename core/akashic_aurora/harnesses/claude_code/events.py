@@ -150,7 +150,8 @@ class Event(HookEvent):
             action, response = self._action(call), text_of(call.get("tool_response"))
             signal.batch.append(action.call)
             # There is no error flag here, so nothing in a batch is ever taken for a success.
-            outcome = calls.errored(action, response[:300])
+            is_rejection = response.startswith(calls.REJECTED)
+            outcome = calls.errored(action, response if is_rejection else response[:300])
             if outcome.status != CANCELLED:
                 failed = response.startswith(("<tool_use_error>", "Exit code "))
                 outcome = calls.errored(action, response) if failed else Outcome(action, UNKNOWN)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,8 @@ from typing import Any
 
 from akashic_aurora.memory.lessons import history, listings
 from akashic_aurora.memory.recall import semantic
+from akashic_aurora.memory.remember import sketches
+from akashic_aurora.memory.rules import typed
 from akashic_aurora.store import faults
 from akashic_aurora.store.events import Event, map_text
 from akashic_aurora.store.index import Index
@@ -69,6 +72,9 @@ def erase(store: Store, target: str, texts: Sequence[str], agent: str) -> Erasur
 
     changed = store.backend.rewrite(change)
     drop_derived(store)
+    # These cannot be searched for a text, so they go whole.
+    files.remove(store.file(sketches.FILE))
+    shutil.rmtree(store.file(typed.FOLDER), ignore_errors=True)
     for log in (log for pattern in LOGS for log in Path(store.path).glob(pattern)):
         log.write_text(in_observations.sub(ERASED, log.read_text("utf-8", "replace")), "utf-8")
     store.index.catch_up()

@@ -13,10 +13,11 @@ from akashic_aurora.memory.effect.report import evidence, suspects, verdict
 from akashic_aurora.memory.lessons import catalog, listings
 from akashic_aurora.memory.lessons.lesson import MAX_REFUTATIONS, Lesson
 from akashic_aurora.memory.lessons.staleness import staleness
+from akashic_aurora.memory.rules.authoring import rules
 from akashic_aurora.store.store import Store
 from akashic_aurora.util.text import count
 
-Problem = Literal["held", "harmful", "contradictory", "stale", "duplicate", "no-return"]
+Problem = Literal["proposed", "held", "harmful", "contradictory", "stale", "duplicate", "no-return"]
 IDLE_SHOWINGS = 5
 # A measured effect this large is a return, even for a lesson that was never credited.
 WORTHWHILE = 0.05
@@ -37,17 +38,30 @@ class Item:
     fix: str = ""
 
 
+def waiting(store: Store) -> list[str]:
+    """The ids of the proposed rules and held lessons, which only a person can settle."""
+    return [item.id for item in (*_proposed(store, True), *_held(store, True))]
+
+
 def items(store: Store, *, for_person: bool) -> Iterator[Item]:
     """The gravest first."""
     examined = listings.most_surfaced(store.index, EXAMINED)
     examined = [entry for entry in examined if not entry.lesson.held]
     profiles = [*map(Profile, examined)]
+    yield from _proposed(store, for_person)
     yield from _held(store, for_person)
     yield from _harmful(store)
     yield from _contradictory(profiles)
     yield from _stale(store, [entry.lesson for entry in examined])
     yield from _duplicate(profiles)
     yield from _idle(store)
+
+
+def _proposed(store: Store, for_person: bool) -> Iterator[Item]:
+    for rule in (rule for rule in rules(store) if not (rule.accepted or rule.held)):
+        reason = "it is not binding until a person accepts it"
+        command = shlex.join(["aurora", "accept", rule.id])
+        yield Item("proposed", rule.id, rule.fix if for_person else "", reason, [], command)
 
 
 def _held(store: Store, for_person: bool) -> Iterator[Item]:

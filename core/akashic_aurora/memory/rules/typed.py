@@ -33,6 +33,11 @@ _NOT_TYPED = (
     "# AGENTS.md instructions",
     "Implement the following plan",
     "Another Claude session",
+    "Operation stopped by hook",
+    "The user wants to clarify",
+    "Review the code changes against",
+    "Generate a file named AGENTS.md",
+    "<command-",
 )
 # The tags of clients and of Aurora have a hyphen or an underscore, which those of HTML have not.
 _TAGGED = r"(?s)<([a-zA-Z]+[-_][\w-]+|attachments?|context|skill|reminder)\b[^<>]*>.*?(?:</\1>|\Z)"
