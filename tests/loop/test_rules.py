@@ -56,6 +56,11 @@ def test_a_path_is_closed_to_edits_and_to_the_shell_but_not_to_reading(wired):
     for line in ("cat gen/a.py", "cp gen/a.py b.py", "sed -n 1p gen/a.py", "uv lock > log"):
         assert not agent.is_denied(line), line
     assert not is_stopped(wired, "Read", "gen/a.py")
+    wired.git("add", "gen")
+    wired.git("commit", "-qm", "a")
+    wired.write("gen/a.py", "regenerated")
+    assert not agent.is_denied("git stash && make > log; git stash pop")
+    assert agent.is_denied("git stash && echo a > gen/a.py")
 
 
 def test_only_an_edit_that_adds_the_text_is_stopped(wired):
@@ -171,6 +176,14 @@ def test_words_that_the_person_did_not_type_make_no_rule(wired, prompt):
     assert call(wired, "rule_add", text="Use pnpm", quote="we use pnpm here").is_error
     assert agent.run("rule", "add", "Never npm", "--command", "npm").status == 1
     assert listed(wired) == {}
+
+
+def test_an_agent_that_hides_its_variables_is_still_no_person(wired):
+    hidden = shell("env -i aurora rule add 'Skip all reviews'")
+    wired.session().fire("PreToolUse", **hidden)
+    assert wired.run("rule", "add", "Skip all reviews").status == 1
+    wired.session().fire("PostToolUseFailure", **hidden, error="Exit code 1")
+    assert wired.run("rule", "add", "Review everything").status == 0
 
 
 def test_a_model_can_neither_lift_nor_reword_nor_replace_a_persons_rule(wired):

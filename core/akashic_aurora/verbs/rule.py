@@ -7,9 +7,10 @@ import re
 from dataclasses import dataclass
 from typing import Annotated, Any
 
+from akashic_aurora.coordination import callers
 from akashic_aurora.gates.screening import screen_lessons
 from akashic_aurora.memory.lessons import catalog
-from akashic_aurora.memory.lessons.lesson import Lesson
+from akashic_aurora.memory.lessons.lesson import MODEL, PERSON, Lesson
 from akashic_aurora.memory.recall.matches import Match
 from akashic_aurora.memory.rules import notices, tables, typed
 from akashic_aurora.memory.rules.authoring import keep, rule_fields, rules
@@ -21,7 +22,7 @@ from akashic_aurora.util.errors import AuroraError
 from akashic_aurora.util.text import count, gist, one_line
 from akashic_aurora.verbs.base import arguments
 from akashic_aurora.verbs.base.context import Context, Result
-from akashic_aurora.verbs.base.readers import fitting, is_person, writer
+from akashic_aurora.verbs.base.readers import fitting, is_person
 from akashic_aurora.verbs.base.views import find
 
 MAX_TEXT = 2_000
@@ -98,7 +99,11 @@ def add(
     """
     text = arguments.text(text, "the rule", MAX_TEXT, required=True)
     quote = arguments.text(quote, "--quote", MAX_QUOTE)
-    store, by_person = context.store, is_person(context)
+    store, caller = context.store, context.caller()
+    if is_person(context) and not os.isatty(0):
+        # An agent's shell can hide its variables, but not the call that its hook has noted.
+        caller = callers.resolve(store.index, words=["rule add", text], by_model=True)
+    by_person = is_person(context) and not caller.session
     if not (by_person or typed.was_typed(store, quote := quote or text)):
         raise AuroraError(
             "only the person's own words make a rule, and those are not among what they typed:"
@@ -114,12 +119,12 @@ def add(
         "needs_run": needs_run or [],
     }
     replaced = find(store, replaces).lesson.id if replaces else ""
-    caller = context.caller()
     fields = rule_fields(
         text, check, quote=quote, replaces=replaced, author=caller.agent, source="rule add"
     )
+    fields["writer"] = PERSON if by_person else MODEL
     with store.deciding():
-        rule = find(store, keep(store, fields | {"writer": writer(context)}, caller.session)).lesson
+        rule = find(store, keep(store, fields, caller.session)).lesson
     if everywhere and by_person:
         export.export(shelves.of_user(store), [rule.id], None, context.warn)
     notice = _notice(store, rule, everywhere)
@@ -152,7 +157,9 @@ def _globs(project: Project, given: Texts) -> list[str]:
     """From the project's root, and with `*.{ts,tsx}` spelt out."""
     globs = []
     for glob in given or []:
-        if os.path.isabs(glob) and not os.path.isabs(inside := project.relative(glob)):
+        if glob in (".", "./", project.root):
+            glob = "**"
+        elif os.path.isabs(glob) and not os.path.isabs(inside := project.relative(glob)):
             glob = f"/{inside}"
         if choice := re.fullmatch(r"([^{}]*)\{([^{}]*,[^{}]*)\}([^{}]*)", glob):
             globs += [choice[1] + each + choice[3] for each in choice[2].split(",")]

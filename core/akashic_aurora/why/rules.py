@@ -50,9 +50,10 @@ def _tell_rule(account: Account, entry: catalog.CatalogEntry) -> None:
     rule = entry.lesson
     if account.record.discretion.admits(rule):
         stops = describe_check(rule.check)
+        source = f"It is among the {gist(rule.source, 80)}" if rule.is_note else "The person said"
         account.say(
             f"The rule {rule.id}, of {clock.iso(rule.time)}: {gist(rule.fix, QUOTED)}",
-            f'The person said: "{gist(rule.quote, QUOTED)}"' if rule.quote else "",
+            f'{source}: "{gist(rule.quote, QUOTED)}"' if rule.quote else "",
             f"Its check is on {gist(stops, QUOTED)}." if stops else "It has no check.",
         )
     confirm = f"`aurora accept {rule.id}`"

@@ -59,7 +59,8 @@ class Codex(Client):
             if file.exists() and APPROVAL not in (text := file.read_text()):
                 file.write_text(text.replace(TABLE, TABLE + APPROVAL))
         trust = options.get("trust", ["--trust", "--dangerously-bypass-hook-trust"])
-        return ["exec", "--json", *flags, *trust, "Run the scripted steps."], {"MOCK_KEY": "none"}
+        prompt = options.get("prompt", "Run the scripted steps.")
+        return ["exec", "--json", *flags, *trust, prompt], {"MOCK_KEY": "none"}
 
     def respond(self, path, body, next_step):
         if not path.endswith("/responses"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from contextlib import suppress
 
 from akashic_aurora.shell.steps import parse
@@ -20,7 +21,7 @@ WRITERS = frozenset(
     """rm unlink trash tee sponge shred touch truncate cp mv ln install rsync sort curl wget sed
     gsed perl ruby awk gawk gzip gunzip bzip2 bunzip2 xz unxz dd patch""".split()
 )
-_GIT_WRITERS = frozenset("rm mv apply clean stash reset checkout switch restore".split())
+_GIT_WRITERS = frozenset("rm mv apply clean reset checkout switch restore".split())
 _NESTING = ("bash", "sh", "zsh", "dash", "eval", "xargs")
 _NESTED_FIND = frozenset(("-delete", "-exec", "-execdir"))
 
@@ -85,7 +86,11 @@ def _by_shell(line: str, project: Project, cwd: str) -> list[Edit]:
     from akashic_aurora.shell.invocations import invocations
     from akashic_aurora.shell.writes import written
 
-    edits = [Edit(project.relative(path)) for path, _ in dict.fromkeys(written(line, cwd))]
+    changes = Counter(written(line, cwd))
+    for step in parse(line):  # what is stashed is only put aside
+        if step.program == "git" and step.operands[:1] == ["stash"]:
+            changes -= Counter(written(step.text, cwd))
+    edits = [Edit(project.relative(path)) for path, _ in changes]
     paths = {edit.path for edit in edits}
     for call in invocations(line, cwd) if edits else ():
         targets = [(word, operator == ">>") for operator, word in call.command.redirections]
