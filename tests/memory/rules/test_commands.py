@@ -1,4 +1,8 @@
+import shlex
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from akashic_aurora.memory.rules import edits, keys
 from akashic_aurora.memory.rules.commands import runs
@@ -87,6 +91,24 @@ def test_a_ban_goes_by_what_would_run(ban):
 def test_the_form_that_a_rule_advises_does_not_break_it(text, ban, advised, banned):
     assert not breaks(advised, ban, text)
     assert breaks(banned, ban, text)
+
+
+RUNNING = ["cd a && {}", "true; {}", "({}) | cat", "if true; then {}; fi", "bash -c {quoted}"]
+MENTIONING = ["echo {quoted}", "git commit -m {quoted}", "grep -r {quoted} .", "cat <<'E'\n{}\nE"]
+
+
+@given(
+    st.sampled_from([ban for ban in BANS if "*" not in ban]),
+    st.lists(st.sampled_from(RUNNING), max_size=3),
+    st.sampled_from(MENTIONING),
+)
+def test_a_banned_command_is_found_however_it_is_nested_and_never_in_a_mention(ban, ways, mention):
+    line = ban
+    for way in ways:
+        line = way.format(line, quoted=shlex.quote(line)).replace("((", "( (")
+    assert breaks(line, ban)
+    assert keys.keys_of({"commands": [ban]})[0] in keys.of_command(line)
+    assert not breaks(mention.format(line, quoted=shlex.quote(line)), ban)
 
 
 def test_the_cheap_test_knows_every_program_that_writes():

@@ -1,4 +1,4 @@
-"""Making, confirming and replacing rules, and counting the times that one had to be said again."""
+"""Making, confirming and replacing rules."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from akashic_aurora.memory.lessons import authoring, catalog
 from akashic_aurora.memory.lessons.lesson import CONSTRAINT, PERSON, Lesson, digest
+from akashic_aurora.memory.rules.restatement import restatement
 from akashic_aurora.store.events import Event
 from akashic_aurora.store.masking import mask
 from akashic_aurora.store.store import Store
@@ -63,12 +64,6 @@ def keep(store: Store, fields: Mapping[str, Any], session: str) -> str:
 def confirmation(store: Store, rule: Lesson) -> list[Event]:
     """The events by which a person makes this wording binding, and ends the rule it replaces."""
     return [authoring.acceptance(store, rule), *_ending(store, rule, True)]
-
-
-def restatement(store: Store, rule_id: str, session: str) -> Event:
-    """The event that counts a rule as said again. A session counts once."""
-    data: payloads.Restated = {"rule": rule_id, "session": session}
-    return store.event("restated", data, id=digest([rule_id, session])[:16] if session else "")
 
 
 def rules(store: Store) -> list[Lesson]:
