@@ -107,7 +107,7 @@ def test_leaving_keeps_the_choices_so_far(wired, key):
     assert statuses(wired) == {"No npm": "active", "No pip": "proposed"}
 
 
-def test_a_rule_that_changes_while_it_is_read_is_shown_again(wired):
+def test_a_rule_that_changes_while_it_is_read_is_not_accepted(wired):
     propose(wired, "npm")
     terminal = Terminal(wired)
     terminal.read(KEYS)
@@ -115,8 +115,7 @@ def test_a_rule_that_changes_while_it_is_read_is_shown_again(wired):
         wired, "rule_add", text="No npm", quote="never run npm", command=["git"]
     ).is_error
     os.write(terminal.screen, b"k")
-    assert "git" in terminal.press("q")
-    terminal.finish()
+    assert "It changed" in terminal.finish()
     assert statuses(wired) == {"No npm": "proposed"}
 
 

@@ -12,7 +12,7 @@ from akashic_aurora.coordination.identity import IDLE, WORKING
 from akashic_aurora.loop import presence
 from akashic_aurora.loop.signals import Reply
 from akashic_aurora.memory.episodes import actors
-from akashic_aurora.memory.rules.tables import NOTICES
+from akashic_aurora.memory.rules.tables import NOTICES, has_checks
 from akashic_aurora.store.settings import Settings
 
 TYPE_CHECKING = False
@@ -60,6 +60,10 @@ def _own_words(turn: Turn, said: Reply) -> Reply:
 
     words = typed.own_words(text)
     typed.note(store, words)
+    if words and signal.prompt and has_checks(store.index):
+        from akashic_aurora.memory.rules import asked
+
+        asked.note(store, signal.session, words)
     if not (words and Settings(store).remember):
         return said
     from akashic_aurora.loop.remember import prompt_to_save

@@ -13,6 +13,7 @@ from akashic_aurora.memory.lessons import history, listings
 from akashic_aurora.memory.recall import semantic
 from akashic_aurora.memory.remember import sketches
 from akashic_aurora.memory.rules import typed
+from akashic_aurora.memory.rules.tables import NOTICES
 from akashic_aurora.store import faults
 from akashic_aurora.store.events import Event, map_text
 from akashic_aurora.store.index import Index
@@ -86,6 +87,7 @@ def erase(store: Store, target: str, texts: Sequence[str], agent: str) -> Erasur
 def drop_derived(store: Store) -> None:
     """After a rewrite, what was derived from the ledger still holds the old text."""
     files.remove(store.file(semantic.CACHE))
+    files.remove(store.file(NOTICES))
     try:
         store.index.discard()
     finally:

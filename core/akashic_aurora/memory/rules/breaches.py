@@ -46,6 +46,7 @@ def breaches(store: Store, actions: Sequence[Action], cwd: str, session: str) ->
 def _by_command(store: Store, action: Action, cwd: str, session: str) -> Iterator[Breach]:
     if not (rules := keys.rules_with(store.index, keys.of_command(action.typed))):
         return
+    from akashic_aurora.memory.rules.asked import was_asked
     from akashic_aurora.memory.rules.commands import has_any, runs
     from akashic_aurora.shell.invocations import invocations
 
@@ -54,7 +55,9 @@ def _by_command(store: Store, action: Action, cwd: str, session: str) -> Iterato
         for at, call in enumerate(calls):
             check_time()
             named = next((e for e in rule.check.get("commands", ()) if runs(call, e, rule.fix)), "")
-            if not named or has_any(call, rule.check.get("unless", ())):
+            if not named or has_any(call, rule.check.get("unless", ()), calls[:at]):
+                continue
+            if was_asked(store, session, rule):
                 continue
             if not rule.origin and _is_in_another_repository(store, call):
                 continue
@@ -96,12 +99,14 @@ def _circumstance(
 
 
 def _is_in_another_repository(store: Store, call: Invocation) -> bool:
-    from akashic_aurora.shell.invocations import git_verb
+    from akashic_aurora.shell.invocations import UNKNOWN, git_verb
     from akashic_aurora.store.project import locate
 
     folder = git_verb(call).cwd if call.program == "git" else call.cwd
     is_outside = os.path.isabs(store.project.relative(f"{folder}/x"))
-    return is_outside and locate(folder).git not in (None, store.project.git)
+    # A git command works in some repository, even if the line has yet to make it.
+    ours = (store.project.git,) if call.program == "git" else (None, store.project.git)
+    return is_outside and folder != UNKNOWN and locate(folder).git not in ours
 
 
 def _by_edit(store: Store, action: Action, edits: list[Edit]) -> Iterator[Breach]:

@@ -63,9 +63,16 @@ def runs(call: Invocation, named: str, rule_text: str = "") -> bool:
     return False
 
 
-def has_any(call: Invocation, words: Sequence[str]) -> bool:
-    """Whether one of these options or words is among a call's arguments."""
+def has_any(call: Invocation, words: Sequence[str], earlier: Sequence[Invocation] = ()) -> bool:
+    """Whether one of these options or words is among a call's arguments.
+
+    A pattern may also fit its message, which an `earlier` here-document can supply.
+    """
     args = _without_prose(call.args)
+    sources = [call, *earlier] if "$()" in call.args else [call]
+    texts = [*call.args, *(each.command.document or "" for each in sources)]
+    if any(fnmatchcase(text, word) for word in words if "*" in word for text in texts):
+        return True
     return any(
         _has_option(call.program, args, word)
         if word.startswith("-")

@@ -1,6 +1,6 @@
 """Fingerprints of what the person has typed, by which a model's quote is checked.
 
-Each word is kept as two bytes of a checksum, outside the ledger, for a day.
+Each word is kept as one byte of a checksum, which hundreds share, outside the ledger, for a day.
 """
 
 from __future__ import annotations
@@ -70,11 +70,13 @@ def note(store: Store, words: str) -> None:
 def was_typed(store: Store, quote: str) -> bool:
     """Whether the words follow each other in one prompt. Case and punctuation do not count."""
     wanted = _fingerprint(quote)
-    for name in _recent() if wanted.count(b" ") >= FEWEST_WORDS else ():
+    known = b""
+    for name in _recent():
         with suppress(OSError), open(os.path.join(store.file(FOLDER), name), "rb") as file:
-            if wanted in file.read():
-                return True
-    return False
+            known += file.read()
+    # The more has been typed, the longer a quote must be for a chance match to stay under 1%.
+    size = wanted.count(b" ")
+    return size >= FEWEST_WORDS and 100 * known.count(b" ") < 256**size and wanted in known
 
 
 def _recent() -> set[str]:
@@ -85,4 +87,4 @@ def _recent() -> set[str]:
 def _fingerprint(text: str) -> bytes:
     text = text.casefold().replace("'", "").replace("\u2019", "")
     words = re.findall(r"\w+" if text.isascii() else _WORD, text)
-    return b"".join(b" %04x" % (zlib.crc32(w.encode(errors="replace")) & 0xFFFF) for w in words)
+    return b"".join(b" %02x" % (zlib.crc32(w.encode(errors="replace")) & 0xFF) for w in words)
