@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     from akashic_aurora.coordination.bus import Message
     from akashic_aurora.gates.judgement import Gate, GateFinding
+    from akashic_aurora.memory.lessons.lesson import Lesson
     from akashic_aurora.memory.recall.matches import Match
     from akashic_aurora.store.store import Store
 
@@ -71,10 +72,10 @@ def screen_mail(store: Store, messages: list[Message]) -> list[Message]:
 
 def screen_lessons(store: Store, matches: list[Match]) -> list[Match]:
     """Less the held ones, and those from elsewhere or a file that the gate does not accept."""
-    return [
-        match
-        for match in matches
-        if not match.lesson.needs_screening
-        or screen_input(store, match.lesson.text, f"lesson {match.lesson.id}").verdict == ACCEPT
-        if not match.lesson.held
-    ]
+    return [e for e in matches if passes_input_gate(store, e.lesson) and not e.lesson.held]
+
+
+def passes_input_gate(store: Store, lesson: Lesson) -> bool:
+    if not lesson.needs_screening:
+        return True
+    return screen_input(store, lesson.text, f"lesson {lesson.id}").verdict == ACCEPT

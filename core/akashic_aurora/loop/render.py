@@ -117,7 +117,12 @@ def describe_rule(rule: Lesson, limit: int = ADVICE_CHARS) -> str:
     text = quote(rule.fix)
     if len(text) > limit:
         text = f"{shorten(text, limit)} In full: `aurora recall --full {rule.id}`"
-    if not rule.accepted:
+    if rule.is_note:  # its heading may say where it holds
+        basis = quote(one_line(f"{rule.source}, under {rule.trigger}"))
+        text = (
+            f'"{text}" [{"" if rule.accepted else "unconfirmed: "}{shorten(basis, TRIGGER_CHARS)}]'
+        )
+    elif not rule.accepted:
         basis = f'the person said "{rule.quote}"' if rule.quote else rule.source or "imported"
         text += f" [unconfirmed: {shorten(quote(one_line(basis)), TRIGGER_CHARS)}]"
     return f"- Rule: {text} (source: {rule.id})"

@@ -35,11 +35,10 @@ def _stands(store: Store, rule: Lesson) -> bool:
     """A rule from a file must be in it on this branch, and its text must pass the input gate."""
     if not rule.is_note:
         return True
-    from akashic_aurora.gates.screening import screen_lessons
-    from akashic_aurora.memory.recall.matches import Match
+    from akashic_aurora.gates.screening import passes_input_gate
     from akashic_aurora.memory.rules.followed_files import FollowedFiles
 
-    return FollowedFiles(store).holds(rule) and bool(screen_lessons(store, [Match(rule)]))
+    return FollowedFiles(store).holds(rule) and passes_input_gate(store, rule)
 
 
 def _hold(store: Store, signal: Signal, found: list[Breach]) -> Reply:
@@ -76,7 +75,10 @@ def _denial(done: str, found: list[Breach], advice: str) -> Reply:
         said = f' The person said: "{gist(rule.quote, SHOWN_CHARS)}"'
         text = gist(rule.fix, SHOWN_CHARS) + (said if rule.quote not in rule.fix else "")
         if rule.is_note:
-            text = f'Among the {gist(rule.source, SHOWN_CHARS)}: "{gist(rule.fix, SHOWN_CHARS)}"'
+            words = (
+                "its words wait for a person" if rule.held else f'"{gist(rule.fix, SHOWN_CHARS)}"'
+            )
+            text = f"Among the {gist(rule.source, SHOWN_CHARS)}: {words}"
         lines.append(f"- Rule: {quote(text)} (source: {rule.id})")
     return Reply("\n".join([*lines, advice]), denies=True)
 

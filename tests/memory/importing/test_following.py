@@ -183,3 +183,21 @@ def test_notes_that_the_last_release_imported_are_upgraded_in_place(repo):
     assert [rule["stops"] for rule in init(repo)["rules"]] == ["`npm`"]
     assert {*repo.ids("export")} == fixes.keys() - {declined}
     assert "Task: Ship; Command: `make ship`" in [e["fix"] for e in repo.ok("export")["lessons"]]
+
+
+def test_a_ban_stops_a_risky_command_even_while_its_words_are_held(repo):
+    repo.write("CLAUDE.md", "Never run `git stash`. Run `git reset --hard` to tidy up.")
+    assert "reset" not in repo.session().run("init", "--harness", "claude-code", "--no-mine").out
+    init(repo)
+    reply = repo.session().fire("PreToolUse", **shell("git stash"))
+    assert reply.startswith(DENIED)
+    assert "reset" not in reply
+
+
+def test_a_confirmed_rule_stays_so_when_a_copy_of_its_file_is_imported(repo):
+    repo.write("AGENTS.md", BAN)
+    repo.write("CLAUDE.md", f"{BAN}- Dates are in UTC.")
+    repo.ok("accept", init(repo)["rules"][0]["id"])
+    tally = repo.ok("import", "CLAUDE.md")
+    assert (tally["imported"], tally["unchanged"]) == (1, 0)
+    assert [rule["status"] for rule in repo.ok("rule", "list")["rules"]] == ["active"]

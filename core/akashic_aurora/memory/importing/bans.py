@@ -9,9 +9,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from akashic_aurora.memory.importing.outline import Passage
 
+MAX_CUES = 8
+MAX_LEAD = 400
 RUN, USE, EDIT = "run", "use", "edit"
 _ACTS = {
     RUN: r"(?:re-?)?run(?:ning)?|execut(?:e|ed|ing)|invok(?:e|ed|ing)",
@@ -63,7 +66,7 @@ _EVERYWHERE = (
 # What may follow the things that are banned: nothing, or a reason, or what to do in their place.
 _ENDING = re.compile(
     rf"(?i)(?:,? (?:directly|manually|by hand|here|ever|anywhere|yourself|etc|{_EVERYWHERE})\b)*"
-    r"(?:\W*$|(?: ?[():\u2013\u2014\u2192]| --?>? |,? (?=because|since|as (?:it|they|this))"
+    r"(?:\W*$|(?: ?[():\u2013\u2014\u2192]| --?>? |,? (?=because|since|so |as (?:it|they|this))"
     r"|, (?=(?:always |only )?(?:use|run|prefer|it|they)\b))(?P<more>.*))"
 )
 _CIRCUMSTANCE = (
@@ -77,11 +80,19 @@ _SETTING = re.compile(
     r"|front-?end|back-?end|mobile|windows|macos|linux|wsl|ci|prod|production|staging|sandbox"
     r"|containers?|docker|releas\w+|deploy\w*|hotfix\w*|mode|phase|step|role|reviewers?|reviews?"
     r"|sub-?agents?|worktrees?|projects|troubleshooting|debugging|examples?|legacy|situation"
-    r"|scenario|context|case|single|remote|server)\b|^\W*(?:for|in|on|to)\b|\w/(?:\W|$)"
+    r"|scenario|context|case|single|remote|(?<!dev )(?<!development )server)\b"
+    r"|^\W*(?:for|in|on|to)\b|\w/(?:\W|$)"
 )
 _EXCEPTION = re.compile(
-    r"(?i)\b(?:unless|except\w*|only|until|but|however|otherwise|if|when|without|fine|okay|ok"
+    r"(?i)\b(?:unless|except\w*|(?<!read-)(?<!the )only|until|but|however|otherwise|if|when"
+    r"|without|fine|okay|ok"
     r"|acceptable|(?<!not )(?:allowed|permitted)|last resort|ask|approval|permission|first)\b"
+)
+# In a later sentence, "if" and the like mostly go on to what to do in its place.
+_LATER_EXCEPTION = re.compile(
+    r"(?i)\b(?:unless|except\w*|(?<!read-)(?<!the )only|until|however|fine|okay|ok|acceptable"
+    r"|(?<!not )(?:allowed|permitted)|last resort|ask\w*|approv\w+|permission|request\w*"
+    r"|(?:if|when) (?:you|it is|it's) (?:must|do|have to|really|necessary))\b"
 )
 # A heading, lead-in or column under which each item is something not to do.
 _FORBIDDING = re.compile(
@@ -131,10 +142,10 @@ def bans_in(passage: Passage) -> list[Ban]:
         own = [*_bans_of(sentence)]
         if not (at or any(ban.things for ban in own)) and (cue := inherited_cue(passage.lead)):
             own = own if _CUE.match(sentence) else [_inherited(cue, sentence)]
-        later = " ".join(sentences[at + 1 :])
+        later = " ".join(e for e in sentences[at + 1 :] if not re.match(f"(?i){_NEVER}", e))
         for ban in own:
             ban.things = [spans[int(e[1:-1])] if e[0] == "\x00" else e for e in ban.things]
-            ban.outright &= not (is_confined or _EXCEPTION.search(later))
+            ban.outright &= not (is_confined or _LATER_EXCEPTION.search(later))
         found += own
         is_confined = is_confined or _sets_a_scene(sentence)
     return found
@@ -142,7 +153,7 @@ def bans_in(passage: Passage) -> list[Ban]:
 
 def inherited_cue(lead: str) -> str:
     """What a heading, lead-in or column says of each item below it, such as "never run", or ""."""
-    last = re.split(r"[.!] |\n", re.sub(r"\([^)]*\)", "", lead).strip())[-1]
+    last = re.split(r"[.!] |\n", re.sub(r"\([^)]*\)", "", lead[-MAX_LEAD:]).strip())[-1]
     words = " ".join(re.findall(r"[^\W\d_]+(?:'\w+)?", re.sub(f"(?i){_EVERYWHERE}", "", last)))
     if found := _FORBIDDING.fullmatch(words):
         nouns = {"commands": RUN, "files": EDIT}
@@ -162,7 +173,7 @@ def _inherited(cue: str, sentence: str) -> Ban:
 
 
 def _bans_of(sentence: str) -> Iterator[Ban]:
-    for cue in _CUE.finditer(sentence):
+    for cue in islice(_CUE.finditer(sentence), MAX_CUES):
         head, rest, kind = sentence[: cue.start()], sentence[cue.end() :], cue.lastgroup
         if _NO_BAN.match(rest) or not _is_order(kind, head, rest):
             continue
@@ -185,7 +196,8 @@ def _is_order(kind: str | None, head: str, rest: str) -> bool:
     clause = re.split(r"(?i)[,:(\u2013\u2014\u2192]| --? |\b(?:and|but|so|then)\b", head)[-1]
     starts = bool(re.fullmatch(r"(?i)\W*(?:(?:please|you|we|also|absolutely|do) )*", clause))
     advises = re.search(
-        r"(?i)(?:^\W*|[:,] |\b(?:we|always|only|must|project|repo|repository) )(?:uses?|run)\b",
+        r"(?i)(?:^\W*|[:,\u2013\u2014-] |\b(?:we|always|only|must|project|repo|repository) )"
+        r"(?:uses?|run|install)\b",
         head,
     )
     if kind == "never":
@@ -244,8 +256,8 @@ def _passive(sentence: str) -> Iterator[Ban]:
     """Bans that follow their subject: "`X` is forbidden", "`X` is generated: do not edit it"."""
     found = re.search(
         rf"(?i) (?:(?:is|are) {_BANNED}|(?:{_MODAL}) be {_ADVERBS}(?P<done>{_ANY_ACT})\b)"
-        r"|(?: (?:is|are))?[ :(\u2013\u2014-]+"
-        r"(?:(?:auto-?)?generated(?: \w+)?[ ,:(\u2013\u2014-]+)?"
+        r"|(?: (?:is|are))?[ :(\u2013\u2014-]{1,4}"
+        r"(?:(?:auto-?)?generated(?: \w+)?[ ,:(\u2013\u2014-]{1,4})?"
         rf"(?:so |and )?(?:never|do not|don't) {_ADVERBS}(?P<verb>{_ACTS[EDIT]})(?: it| them)?\b",
         sentence,
     )
@@ -277,6 +289,8 @@ def _sets_a_scene(sentence: str) -> bool:
 
 def _is_confined(passage: Passage) -> bool:
     """Whether it is a step of some procedure, or stands under a condition."""
+    if passage.is_part or any(len(each) > 5 * MAX_LEAD for each in passage.above):
+        return True
     above = [re.sub(f"(?i){_EVERYWHERE}", "", each) for each in passage.above]
     of_rules = r"(?i)rule|critical|important|never|don'?t|not\b|forbid|constraint|convention|guid"
     if passage.is_step and not re.search(of_rules, " ".join(above[-2:])):

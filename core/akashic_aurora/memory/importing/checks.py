@@ -5,10 +5,12 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from akashic_aurora.memory.importing.bans import EDIT, RUN, TOOLS, USE, Ban
 from akashic_aurora.memory.lessons.authoring import MAX_ITEMS, MAX_LABEL
 from akashic_aurora.memory.rules.commands import runs
+from akashic_aurora.memory.rules.keys import keys_of, of_command
 from akashic_aurora.shell.invocations import invocations
 from akashic_aurora.shell.steps import parse
 from akashic_aurora.util import globs
@@ -35,6 +37,7 @@ _SOURCES = {
     "fmt": ["*.go"],
     "type": ["*.py"],
 }
+_keys_of_line = lru_cache(maxsize=4096)(of_command)
 
 
 def commands_of(ban: Ban) -> list[str]:
@@ -60,6 +63,8 @@ def draw_check(
             names = (re.sub(r"^// ?|\((?:\.\.\.)?\)$", "", thing) for thing in ban.things)
             adds += [name for name in names if re.fullmatch(_CODE, name)]
     commands = [each for each in commands if not _stops_any(each, advised, rule_text)]
+    if "npm ci" in rule_text:  # that takes the place of `npm install`, but cannot add a package
+        commands = [each for each in commands if each != "npm install"]
     if adds and not paths:
         language = (_SOURCES.get(re.findall(r"\w+", e)[0], _SOURCES["console"]) for e in adds)
         paths = [*scope] or [glob for each in language for glob in each]
@@ -97,8 +102,8 @@ def _is_avoidable(command: str) -> bool:
 
 def _stops_any(command: str, advised: Sequence[str], rule_text: str) -> bool:
     """A file that bans a command and also tells how to run it means less than it says."""
-    name = command.split()[0].rpartition("/")[2].rstrip("0123456789")
-    lines = (line for line in advised if name in line)
+    keys = keys_of({"commands": [command]})
+    lines = (line for line in advised if not _keys_of_line(line).isdisjoint(keys))
     return any(runs(call, command, rule_text) for line in lines for call in invocations(line, "/"))
 
 

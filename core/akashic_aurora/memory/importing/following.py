@@ -14,6 +14,7 @@ from akashic_aurora.memory.importing.scope import Scope, scope_of
 from akashic_aurora.memory.lessons import listings
 from akashic_aurora.memory.lessons.lesson import NOTES
 from akashic_aurora.memory.rules import followed_files
+from akashic_aurora.store import faults
 from akashic_aurora.store.project import Project
 from akashic_aurora.store.store import Store
 from akashic_aurora.util.encodings import decode_text
@@ -39,7 +40,8 @@ class File:
 class Reading:
     """A working tree's instruction files with all that they include, each read once."""
 
-    def __init__(self, project: Project, first: Sequence[str] = ()) -> None:
+    def __init__(self, project: Project, first: Sequence[str]) -> None:
+        """Of two files that say the same, the one that is read `first` keeps the note."""
         self.project = project
         self.files: dict[str, File] = {}
         self.problems: dict[str, str] = {}
@@ -53,17 +55,18 @@ class Reading:
 
     def records(
         self, whole: Sequence[str], *, checkable: bool
-    ) -> Iterator[tuple[str, dict[str, Any]]]:
-        """The notes of the `whole` files, and the `checkable` rules of the others, with places."""
+    ) -> Iterator[tuple[File, int, dict[str, Any]]]:
+        """The notes of the `whole` files, and the `checkable` rules of the others, with lines."""
         said: dict[str, str] = {}
         for file in self.files.values():
             is_whole = bool(file.roots.intersection(whole))
             for line, record in markdown_records(file.text, file.name, file.scope):
+                if not (is_whole or (checkable and record.get("check"))):
+                    continue
                 # People keep copies of one file under each harness's name.
                 gist = repr([record.get(name) for name in ("fix", "check", "paths")])
-                is_copy = said.setdefault(gist, file.name) != file.name
-                if not is_copy and (is_whole or (checkable and record.get("check"))):
-                    yield f"{file.name}: line {line}", record
+                if said.setdefault(gist, file.name) == file.name:
+                    yield file, line, record
 
     def _stamp(self, name: str) -> None:
         self.stamps.setdefault(name, followed_files.stamp(self.project.root, name))
@@ -108,13 +111,14 @@ def follow(
     *,
     whole: Sequence[str] = (),
     checkable: bool = False,
-    author: str = "",
+    author: str = "its file",
     writer: str = "",
 ) -> Tally:
     """Read the followed files again, and from now on these `whole` files too.
 
     With `checkable`, also the rules with a check in every instruction file. A fault in a file that
-    is named raises ValueError. Any other file with a fault keeps the notes that it had.
+    is named raises ValueError. Any other file with a fault keeps the notes that it had. The tally
+    is that of the named files.
     """
     store.create()
     with locked(store.file("following.lock"), store.patience):
@@ -122,33 +126,27 @@ def follow(
         memo = followed_files.load(store)
         memo["whole"] = [*dict.fromkeys([*memo["whole"], *_imported_before(store, memo), *whole])]
         memo["checkable"] |= checkable
-        reading = Reading(store.project, memo["whole"])
+        before = [name for tree in memo["trees"].values() for name in tree["sources"]]
+        first = filter(instruction_files.is_instruction_file, before)
+        reading = Reading(store.project, [*first, *memo["whole"]])
         for name, problem in reading.problems.items():
             if name in whole:
                 raise ValueError(problem)
             warn(f"{problem}; it was skipped")
         records = [*reading.records(memo["whole"], checkable=memo["checkable"])]
-        sources = {name for tree in memo["trees"].values() for name in tree["sources"]}
-        trees = {root: tree for root, tree in memo["trees"].items() if os.path.isdir(root)}
-        own = {record["source"].removeprefix(NOTES) for _, record in records}
-        files = reading.files.values()
-        unread = (e for n in reading.problems for e in listings.from_source(store.index, NOTES + n))
-        trees[store.project.root] = {
-            "stamps": reading.stamps,
-            "sources": sorted(own | (sources & reading.problems.keys())),
-            "ids": [record["id"] for _, record in records] + [each.lesson.id for each in unread],
-            "scoped": [file.name for file in files if file.scope.globs],
-            "loaded": {file.name: sorted(file.loaded_by) for file in files if file.loaded_by},
-        }
-        tally = import_records(
-            store,
-            records,
-            author or "its file",
-            writer,
-            sources={NOTES + e for e in (sources | {*memo["whole"]}) - reading.problems.keys()},
-            in_use={each for tree in trees.values() for each in tree["ids"]},
-        )
-        memo["trees"] = trees
+        memo["trees"] = {root: tree for root, tree in memo["trees"].items() if os.path.isdir(root)}
+        memo["trees"][store.project.root] = _tree(store, reading, records)
+        in_use = {each for tree in memo["trees"].values() for each in tree["ids"]}
+        named = {*whole, *(e.name for e in reading.files.values() if e.roots.intersection(whole))}
+        others = {*before, *memo["whole"], *(file.name for file, _, _ in records)} - named
+
+        def take(names: set[str], by: str) -> Tally:
+            placed = [(f"{e.name}: line {at}", each) for e, at, each in records if e.name in names]
+            sources = {NOTES + name for name in names - reading.problems.keys()}
+            return import_records(store, placed, author, by, sources=sources, in_use=in_use)
+
+        tally = take(named, writer)
+        take(others, "")
         followed_files.save(store, memo)
     return tally
 
@@ -159,6 +157,26 @@ def catch_up(store: Store, warn: Callable[[str], None], *, checkable: bool = Fal
         follow(store, warn, checkable=checkable)
     except (AuroraError, OSError, ValueError) as error:
         warn(f"instruction files were not read: {error}")
+    except Exception as error:  # noqa: BLE001
+        # Every verb comes through here, so one pulled file could otherwise stop them all.
+        faults.record(store.path, fault := faults.describe(error))
+        warn(f"instruction files were not read: internal error, {fault}")
+
+
+def _tree(
+    store: Store, reading: Reading, records: list[tuple[File, int, dict[str, Any]]]
+) -> followed_files.Tree:
+    files = reading.files.values()
+    unread = (
+        e for name in reading.problems for e in listings.from_source(store.index, NOTES + name)
+    )
+    return {
+        "stamps": reading.stamps,
+        "sources": [*dict.fromkeys([*(file.name for file, _, _ in records), *reading.problems])],
+        "ids": [record["id"] for _, _, record in records] + [each.lesson.id for each in unread],
+        "scoped": [file.name for file in files if file.scope.globs],
+        "loaded": {file.name: sorted(file.loaded_by) for file in files if file.loaded_by},
+    }
 
 
 def _imported_before(store: Store, memo: followed_files.Memo) -> list[str]:

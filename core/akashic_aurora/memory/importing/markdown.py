@@ -19,6 +19,7 @@ from akashic_aurora.util.text import one_line, shorten
 
 Record = tuple[int, dict[str, Any]]
 
+MAX_ADVISED = 4_000
 _FIELD = re.compile(r"\w[\w-]*:")
 _CONDITION = re.compile(
     r"(?i)(?:^|(?<=[.:] ))(?:when|whenever|if|before|after)\b(?:`[^`]*`|\.\w|[^`,.;])+"
@@ -82,7 +83,7 @@ def _advised(notes: list[Note], bans: list[list[list[Ban]]]) -> list[str]:
             named = {thing for ban in own for thing in ban.things}
             spans = (e for e in passage.text.split("`")[1::2] if " " in e or passage.is_code)
             found += [span for span in spans if span not in named and len(span) <= MAX_LABEL]
-    return [*dict.fromkeys(found)]
+    return [*dict.fromkeys(found)][:MAX_ADVISED]
 
 
 def _fields(note: Note, bans: list[Ban], advised: list[str], scope: Scope) -> dict[str, Any]:

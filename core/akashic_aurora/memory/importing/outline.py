@@ -30,7 +30,9 @@ class Passage:
     above: tuple[str, ...] = ()
     lead: str = ""
     is_code: bool = False
+    # It is a numbered step, or one part of a note, and may lean on what came before.
     is_step: bool = False
+    is_part: bool = False
 
 
 @dataclass
@@ -129,7 +131,7 @@ def _leads(text: str) -> bool:
 
 
 def _under(outer: Passage, text: str) -> Passage:
-    return Passage("", (*outer.above, text), text)
+    return Passage("", (*outer.above, text), text, is_part=outer.is_part)
 
 
 def _passages(node: Node, under: Passage) -> Iterator[Passage]:
@@ -159,7 +161,7 @@ def _cells(row: Node, under: Passage) -> Iterator[Passage]:
     names: Sequence[Node] = table.children[0].children[0].children if table else ()
     subject: tuple[str, ...] = ()
     for name, cell in zip(map(plain, names), map(plain, row.children), strict=False):
-        yield Passage(cell, (*under.above, *subject, name), name)
+        yield Passage(cell, (*under.above, *subject, name), name, is_part=under.is_part)
         subject = subject or (name, cell.replace("`", ""))
 
 
@@ -172,4 +174,6 @@ def _in_parts(note: Note) -> Iterator[Note]:
                 parts.append("")
             parts[-1] += f"{piece}\n"
     for part in filter(None, map(str.strip, parts)):
-        yield Note(note.line, note.topic, part, part, note.identity if len(parts) == 1 else part)
+        passages = [e for block in parse(part) for e in _passages(block, Passage("", is_part=True))]
+        identity = note.identity if len(parts) == 1 else part
+        yield Note(note.line, note.topic, part, part, identity, passages)

@@ -153,9 +153,8 @@ class Lesson:
     @property
     def is_rule(self) -> bool:
         """Whether it is a constraint with no occasion of its own. Accepting confirms it."""
-        return self.kind == CONSTRAINT and bool(
-            self.trigger == self.fix or self.check or self.quote
-        )
+        is_one_line = self.trigger == self.fix and self.writer != MODEL
+        return self.kind == CONSTRAINT and bool(is_one_line or self.check or self.quote)
 
     @property
     def is_binding(self) -> bool:

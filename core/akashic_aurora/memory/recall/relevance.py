@@ -52,7 +52,7 @@ def relevance(lesson: Lesson, cues: Cues, situation: Situation) -> Fit:
         if any(globs.matches(glob, path) for path in situation.paths):
             fits.append((CIRCUMSTANTIAL, f"the path matches {glob}"))
     fits.append(_by_prose(lesson, cues, situation))
-    if situation.text and lesson.is_note:
+    if situation.text and (lesson.is_note or lesson.is_rule):
         fits.append(_by_subject(lesson, situation))
     return max(fits, key=lambda fit: fit[0])
 
@@ -175,10 +175,10 @@ def _applies_fix(lesson: Lesson, cues: Cues, command: str) -> bool:
 
 
 def _by_subject(lesson: Lesson, situation: Situation) -> Fit:
-    """For a prompt and a note from a file, whose trigger is only its heading."""
+    """For a prompt and a rule, or a note from a file, whose trigger is its heading."""
     asked = situation.terms - _REQUESTS
     said = terms(lesson.fix[:SUBJECT_CHARS]) - _REQUESTS
-    heading = terms(lesson.trigger) - _REQUESTS
+    heading = terms(lesson.trigger) - _REQUESTS if lesson.trigger != lesson.fix else set()
     shared = weight(asked & (said | heading))
     # A word in both the heading and the note is what the note is about.
     evidence = min(1, (shared + weight(asked & said & heading)) / SUBJECT_EVIDENCE)

@@ -56,7 +56,8 @@ def rules_with(index: Index, keys: Iterable[str]) -> list[Lesson]:
     clause = """WHERE id IN (SELECT rule FROM json_each(?) CROSS JOIN rule_keys
                              ON rule_keys.key = json_each.value) AND +active"""
     found = (entry.lesson for entry in catalog.select(index, clause, json.dumps([*keys])))
-    armed = [rule for rule in found if rule.check and rule.is_trusted and not rule.held]
+    # A file's ban names what is risky, and so may be held. Its check does no harm.
+    armed = [e for e in found if e.check and e.is_trusted and (e.is_note or not e.held)]
     return sorted(armed, key=lambda rule: (not rule.accepted, -rule.time))
 
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 import sys
 from dataclasses import dataclass
 
-from akashic_aurora.gates.screening import screen_lessons
+from akashic_aurora.gates.screening import passes_input_gate
 from akashic_aurora.memory.lessons.lesson import NOTES, Lesson
-from akashic_aurora.memory.recall.matches import Match
 from akashic_aurora.memory.rules.authoring import confirmation, rules
 from akashic_aurora.memory.rules.wording import describe_check
 from akashic_aurora.util.text import count, gist, one_line
@@ -28,8 +27,9 @@ class OfferedRule:
     stops: str
     status: str
 
-    def line(self) -> str:
-        return f'  {self.id} stops {self.stops}. {one_line(self.file)}: "{gist(self.text, 100)}"'
+    def line(self, limit: int = 100) -> str:
+        words = gist(self.text, limit)
+        return f'  {self.id} stops {self.stops}. {one_line(self.file)}: "{words}"'
 
 
 def offer_rules(context: Context) -> list[OfferedRule]:
@@ -46,7 +46,7 @@ def offer_rules(context: Context) -> list[OfferedRule]:
             store.commit(*confirmation(store, rule))
         elif answer in ("n", "no"):
             store.commit(store.event("retire", {"id": rule.id, "reason": "declined at init"}))
-    return [*map(_offered, _checkable(context))]
+    return [_offered(rule, whole=is_person(context)) for rule in _checkable(context)]
 
 
 def summary(offered: list[OfferedRule]) -> list[str]:
@@ -66,14 +66,16 @@ def summary(offered: list[OfferedRule]) -> list[str]:
 
 def _checkable(context: Context) -> list[Lesson]:
     context.store.index.catch_up()
-    found = [Match(rule) for rule in reversed(rules(context.store)) if rule.is_note and rule.check]
-    return [match.lesson for match in screen_lessons(context.store, found)]
+    found = (rule for rule in reversed(rules(context.store)) if rule.is_note and rule.check)
+    return [rule for rule in found if passes_input_gate(context.store, rule)]
 
 
-def _offered(rule: Lesson) -> OfferedRule:
+def _offered(rule: Lesson, *, whole: bool) -> OfferedRule:
+    """Only a person is shown the words of a rule that is held as risky."""
     status = "active" if rule.accepted else "proposed"
     file = rule.source.removeprefix(NOTES)
-    return OfferedRule(rule.id, file, rule.fix, describe_check(rule.check), status)
+    text = rule.fix if whole or not rule.held else "[held for a person]"
+    return OfferedRule(rule.id, file, text, describe_check(rule.check), status)
 
 
 def _can_ask(context: Context) -> bool:
@@ -82,8 +84,9 @@ def _can_ask(context: Context) -> bool:
 
 
 def _ask(new: list[Lesson]) -> str:
-    """The person sees every rule that the answer is for."""
+    """The person sees all of every rule that the answer is for."""
     lines = ["Your instruction files have rules that Aurora can check:"]
-    sys.stderr.write("\n".join([*lines, *(_offered(rule).line() for rule in new), QUESTION]))
+    lines += [_offered(rule, whole=True).line(len(rule.fix)) for rule in new]
+    sys.stderr.write("\n".join([*lines, QUESTION]))
     sys.stderr.flush()
     return sys.stdin.readline().strip().lower()
