@@ -63,6 +63,8 @@ def test_a_plain_ban_gets_a_check(text, expected):
         "Always use `rm -f`, never bare `rm`.",
         "Use `rg` instead of `grep`.",
         "Never commit `.env`.",
+        "Do so when testing the API:\n```\n./t.sh\n```\nDo not use `npm test`.",
+        "Use `npm ci`, not `npm install`.",
         "Never use `any`.",
         "Never edit `db/migrations/`.",
         "Never use `npm`.\n\nTo set up:\n```\nnpm install -g pnpm\n```",
@@ -71,7 +73,7 @@ def test_a_plain_ban_gets_a_check(text, expected):
     ],
 )
 def test_a_ban_with_a_condition_or_a_doubt_is_a_rule_without_a_check(text):
-    assert notes(text)[0]["kind"] == "constraint"
+    assert "constraint" in [note["kind"] for note in notes(text)]
     assert stopped(text) == []
 
 

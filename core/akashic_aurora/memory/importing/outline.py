@@ -86,6 +86,7 @@ def _notes(blocks: list[Node], lines: list[str], title: str) -> Iterator[Note]:
 
     headings: dict[str, str] = {}
     heading, lead_in, taken = title, "", None
+    opening: tuple[str, ...] = ()  # a section's first paragraph, which may say where it all holds
     under = Passage("")
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         after = following.type if following else ""
@@ -115,11 +116,13 @@ def _notes(blocks: list[Node], lines: list[str], title: str) -> Iterator[Note]:
                 found.passages += code.passages
             elif after.endswith("_list") and block.type == "paragraph" and _leads(found.text):
                 lead_in = one_line(found.text).strip("*_:")
-                under = _under(Passage("", tuple(headings.values())), plain(block))
+                under = _under(Passage("", (*headings.values(), *opening)), plain(block))
                 yield replace(found, topic="")
                 continue
             yield found
-        lead_in, under = "", Passage("", tuple(headings.values()))
+        if block.type == "heading" or (block.type == "paragraph" and not opening):
+            opening = (plain(block),) if block.type == "paragraph" else ()
+        lead_in, under = "", Passage("", (*headings.values(), *opening))
         if block.type == "heading":
             under = replace(under, lead=plain(block))
         elif block.type == "paragraph":

@@ -28,6 +28,7 @@ VALUE_WEIGHT = 0.5
 CIRCUMSTANTIAL = 0.85
 MAX_STEPS = 20
 SUBJECT_CHARS = 500
+LABEL_CHARS = 30
 SUBJECT_EVIDENCE = 2.0
 # How any request is put, whatever its subject.
 _REQUESTS = terms(
@@ -178,9 +179,10 @@ def _by_subject(lesson: Lesson, situation: Situation) -> Fit:
     """For a prompt and a rule, or a note from a file, whose trigger is its heading."""
     asked = situation.terms - _REQUESTS
     said = terms(lesson.fix[:SUBJECT_CHARS]) - _REQUESTS
-    heading = terms(lesson.trigger) - _REQUESTS if lesson.trigger != lesson.fix else set()
+    label = lesson.fix[: max(lesson.fix.find(":", 0, LABEL_CHARS), 0)]
+    heading = terms(f"{label} {lesson.trigger if lesson.trigger != lesson.fix else ''}") - _REQUESTS
     shared = weight(asked & (said | heading))
-    # A word in both the heading and the note is what the note is about.
+    # A word in both the note and its heading or label is what the note is about.
     evidence = min(1, (shared + weight(asked & said & heading)) / SUBJECT_EVIDENCE)
     share = min(1, shared / (min(weight(asked), max(weight(said | heading), 6)) or 1))
     return CIRCUMSTANTIAL * share**0.35 * evidence, "it is on the prompt's subject"
