@@ -21,6 +21,7 @@ def stopped(text, name="CLAUDE.md"):
     ("text", "expected"),
     [
         ("Never use `npm`; use `pnpm`", ["npm"]),
+        ("-\xa0Never\xa0use `npm`\n-\xa0\x1b[1mNever\x1b[0m use `yarn`", ["npm", "yarn"]),
         ("Use pnpm, never npm or yarn.", ["npm", "yarn"]),
         ("- Forbidden: `terraform apply`", ["terraform apply"]),
         ("Do not run `make deploy` or `make release`.", ["make deploy", "make release"]),

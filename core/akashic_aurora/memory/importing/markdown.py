@@ -15,7 +15,7 @@ from akashic_aurora.memory.lessons.authoring import MAX_LABEL, MAX_TEXT, derived
 from akashic_aurora.memory.lessons.lesson import ANTI_PATTERN, CONSTRAINT, NOTES
 from akashic_aurora.util import globs
 from akashic_aurora.util.front_matter import split_front_matter
-from akashic_aurora.util.text import one_line, shorten
+from akashic_aurora.util.text import clean, one_line, shorten
 
 Record = tuple[int, dict[str, Any]]
 
@@ -32,6 +32,7 @@ _POINTER = re.compile(r"(?:@\S+\s*)+$|\[[^]]*\]\([^)]*\.md\)|This file provides 
 
 def split_file(text: str) -> tuple[dict[str, Any], str]:
     """The front matter, and the text with blank lines in its place."""
+    text = clean(text).replace("\xa0", " ")  # after a no-break space, a dash starts no item
     above, fields, below = split_front_matter(text) or (0, "", text)
     if not _FIELD.match(fields):  # the fences are horizontal rules
         return {}, text
