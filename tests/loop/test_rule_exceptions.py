@@ -22,6 +22,8 @@ def test_speaking_of_a_command_is_not_asking_for_it(wired):
         "fix it but don't commit",
         "why did you commit?",
         "look at the last commit",
+        "the auto-commit option is broken",
+        "it doesn't make sense to commit",
         "only commit when I ask",
         '<teammate-message teammate_id="pm">commit it</teammate-message>',
     ):
@@ -43,3 +45,12 @@ def test_a_scratch_repository_that_the_line_makes_is_not_the_project(wired):
     agent = wired.session()
     assert not agent.is_denied("mkdir ../try && cd ../try && git init && git commit -m x")
     assert agent.is_denied('cd "$SOMEWHERE" && git commit -m x')
+
+
+def test_an_edit_does_not_undo_a_pull(wired):
+    wired.ok("rule", "add", "Pull first", "--command", "git switch -c", "--needs-run", "git pull")
+    agent = wired.session()
+    assert agent.is_denied("git switch -c fix")
+    agent.succeed("git pull")
+    agent.edit("a.py")
+    assert not agent.is_denied("git switch -c fix")

@@ -24,7 +24,9 @@ _ON_REQUEST = (
     r".{0,30}\b(?:ask|tell|told|say|request)"
 )
 # A clause with one of these speaks of the command, and does not ask for it.
-_NO_REQUEST = r"\b(?:not|no|never|don.?t|didn.?t|stop|without|before|until|unless|if|why|did)\b"
+_NO_REQUEST = (
+    r"\b(?:not|no|never|(?:do|does|did)n.?t|stop|without|before|until|unless|if|why|what|did you)\b"
+)
 # After these, the word is a noun, as in "look at the last commit", unless it is to be run.
 _DETERMINERS = frozenset("a the this that last latest each every which first previous".split())
 
@@ -55,7 +57,10 @@ def _requested(words: str) -> set[str]:
     found = set[str]()
     for clause in re.split(r"[.,;!?\n](?:\s|$)|\n|\bbut\b", words.lower()):
         if not (re.search(_NO_REQUEST, clause) or re.search(_ON_REQUEST, clause)):
-            tokens = keys.tokens(clause)
+            # Part of a name, as in `auto-commit`, asks for nothing.
+            tokens = keys.tokens(
+                clause if "run " in clause else re.sub(r"\S*\w[-_/]\w\S*", "", clause)
+            )
             pairs = zip(["", *tokens], tokens, strict=False)
             found.update(
                 word for before, word in pairs if before not in _DETERMINERS or "run" in tokens

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from akashic_aurora.store.store import Store
 
 GIT_SECONDS = 1
+# A test or a formatter must be run again after an edit. These need not.
+_OUTLAST_EDITS = ("git pull", "git fetch")
 
 
 def branch_of(call: Invocation, earlier: Sequence[Invocation]) -> str:
@@ -70,7 +72,11 @@ def has_run(store: Store, session: str, named: str, earlier: Sequence[Invocation
     everyone = [actors.load(store.index, session, ""), *actors.subagents(store.index, session)]
     steps = sorted((step for actor in everyone for step in actor.steps), key=lambda s: -s.time)
     for step in steps:
-        if step.tool == EDIT and not os.path.isabs(step.path):
+        if (
+            step.tool == EDIT
+            and not named.startswith(_OUTLAST_EDITS)
+            and not os.path.isabs(step.path)
+        ):
             return False
         if any(runs(each, named) for each in invocations(step.command, store.project.root)):
             return True
