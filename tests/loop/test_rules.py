@@ -127,6 +127,7 @@ def test_a_projects_rule_does_not_reach_into_another_repository(wired):
     add(wired, "Use pnpm", "--command", "npm")
     wired.git("init", "-q", "../other")
     assert not wired.session().is_denied("cd ../other && npm ci")
+    assert not wired.session().is_denied('cd "$(mktemp -d)" && git init && npm init -y')
     assert wired.session().is_denied("cd web && npm ci")
 
 
@@ -243,6 +244,7 @@ def test_of_many_rules_the_confirmed_lead_and_those_in_hand_follow(wired):
     agent = wired.session()
     assert not {migrations, generated} & {*sources(agent.begin())}
     prompt = "Add a database migration for the new column"
+    assert sources(agent.fire("UserPromptSubmit", prompt=prompt)) == [migrations]
     read = tool("Read", file_path=str(wired.root / "gen/a.py"))
     assert sources(agent.fire("PreToolUse", **read)) == [generated]
     assert wired.ids("boot", "--task", prompt)[0] == migrations
@@ -306,3 +308,4 @@ def test_forgetting_a_rule_erases_the_quote(wired):
     wired.session().is_denied("npm ci")
     wired.ok("forget", rule)
     assert b"we use pnpm here" not in wired.stored_bytes()
+    assert b"never npm" not in wired.stored_bytes()

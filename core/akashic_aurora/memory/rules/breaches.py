@@ -59,7 +59,7 @@ def _by_command(store: Store, action: Action, cwd: str, session: str) -> Iterato
                 continue
             if was_asked(store, session, rule):
                 continue
-            if not rule.origin and _is_in_another_repository(store, call):
+            if not rule.origin and _is_in_another_repository(store, call, calls[:at]):
                 continue
             how = _circumstance(store, rule, action, cwd, session, call, calls[:at])
             if how is not None:
@@ -98,12 +98,15 @@ def _circumstance(
     return None if wanted or check.get("needs_run") else how
 
 
-def _is_in_another_repository(store: Store, call: Invocation) -> bool:
+def _is_in_another_repository(store: Store, call: Invocation, earlier: list[Invocation]) -> bool:
     from akashic_aurora.shell.invocations import UNKNOWN, git_verb
     from akashic_aurora.store.project import locate
 
     folder = git_verb(call).cwd if call.program == "git" else call.cwd
     is_outside = os.path.isabs(store.project.relative(f"{folder}/x"))
+    verbs = (git_verb(each).program for each in earlier if each.program == "git")
+    if is_outside and not {"init", "clone"}.isdisjoint(verbs):  # a scratch one, just made
+        return True
     # A git command works in some repository, even if the line has yet to make it.
     ours = (store.project.git,) if call.program == "git" else (None, store.project.git)
     return is_outside and folder != UNKNOWN and locate(folder).git not in ours
