@@ -30,7 +30,12 @@ def claude_rows(calls, session="s1", cwd="/project", **extra):
         content = f"Exit code 1\n{call['failure']}" if failed else call.get("output", "")
         result = {"tool_use_id": use["id"], "content": call.get("refusal", content)}
         result["is_error"] = failed or "refusal" in call
-        yield base | {"type": "assistant", "message": {"content": [use | {"type": "tool_use"}]}}
+        place = {"cwd": call["cwd"]} if "cwd" in call else {}
+        yield (
+            base
+            | place
+            | {"type": "assistant", "message": {"content": [use | {"type": "tool_use"}]}}
+        )
         yield base | {"type": "user", "message": {"content": [result | {"type": "tool_result"}]}}
 
 

@@ -7,7 +7,7 @@ import os
 
 from akashic_aurora.harnesses import archive
 from akashic_aurora.harnesses.transcripts import Transcript
-from akashic_aurora.memory.learning.bookmarks import Bookmark
+from akashic_aurora.memory.learning.bookmarks import RULES, Bookmark
 from akashic_aurora.memory.learning.mining import Harvest, harvest
 from akashic_aurora.store.store import Store
 
@@ -24,18 +24,20 @@ def mine_file(
     mark = marks.get(file, Bookmark()).within(transcript.head(), transcript.size)
     if mark.end == transcript.size:
         transcript.advance(transcript.size)
-        return Harvest()
+        return Harvest(is_outdated=mark.rules < RULES)
     transcript.advance(mark.resume)
     reaped = harvest(store, archive.read(transcript, roots, mark.resume), counted=mark.end)
+    reaped.is_outdated = mark.rules < RULES
     if transcript.end > mark.end:
         mark = mark.moved(transcript.end, reaped.resume, transcript.unanswered)
         data: payloads.Transcript = {
             "file": file,
-            "bookmark": [*mark],
+            "bookmark": [mark.head, mark.end, mark.resume],
+            "rules": mark.rules,
             "session": reaped.session,
             **reaped.history.dump(),
         }
-        store.observe(*reaped.sightings, store.event("transcript", data))
-    if reaped.sightings:
-        store.index.catch_up()  # so that the next file's sightings can join these lessons
+        store.observe(*reaped.attempts, *reaped.sightings, store.event("transcript", data))
+    if reaped.attempts:
+        store.index.catch_up()  # so that the next file's evidence can join this
     return reaped

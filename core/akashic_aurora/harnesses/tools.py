@@ -50,7 +50,8 @@ def other_call(name: object, arguments: object, call: str) -> Action:
     """Any other tool. A call to one of ours is quoted, so that the server can find who made it."""
     tool = text_of(name)[:MAX_ID] or "unknown"
     quoted = json.dumps(fields_of(arguments), ensure_ascii=False) if "aurora" in tool else ""
-    return Action(tool, call=call[:MAX_ID], arguments=quoted)
+    parameters = " ".join(fields_of(arguments))
+    return Action(tool, call=call[:MAX_ID], arguments=quoted, parameters=parameters)
 
 
 def patch_calls(project: Project, cwd: str, patch: object, call: str) -> list[Action]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from akashic_aurora.memory.recall.matches import dated, standing
 from akashic_aurora.store.actions import FAILED, READ, UNKNOWN
+from akashic_aurora.store.project import Place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ class Offer:
 def offers_for(
     store: Store, floor: float, signal: Signal, actor: Actor, outcomes: list[Outcome]
 ) -> list[Offer]:
+    place = Place(store.project.root, signal.cwd)
+
     def offer_at(
         moment: str, action: Action | None = None, error: str | None = None, text: str = ""
     ) -> Offer:
@@ -50,8 +53,20 @@ def offers_for(
         command, path, folder = (
             (action.command, action.path, action.folder) if action else ("", "", "")
         )
-        situation = Situation(command=command, path=path, folder=folder, error=error, text=text)
+        situation = Situation(
+            command=command,
+            path=path,
+            folder=folder,
+            place=place,
+            error=error,
+            text=text,
+        )
         weighed = weigh(store.index, situation)
+        is_mined = any(match.lesson.is_derived for match in weighed)
+        if command and (is_mined or (error and place.folder)):
+            from akashic_aurora.memory.recall.folders import in_place
+
+            weighed = in_place(store.index, weighed, situation, place)
         held = [m.lesson for m in weighed if m.lesson.held and m.relevance >= floor]
         return Offer(moment, _in_their_files(store, applicable(store, weighed, floor)), held=held)
 
@@ -69,7 +84,10 @@ def offers_for(
     if signal.prompt:
         offers.append(offer_at(AHEAD, text=signal.prompt))
     if signal.fresh_context:
-        offers.append(Offer(AHEAD, dated(store, _for_brief(store, signal))))
+        from akashic_aurora.memory.recall.recurring import recurring
+
+        causes = [match for match in dated(store, recurring(store.index)) if not match.stale]
+        offers.append(Offer(AHEAD, [*dated(store, _for_brief(store, signal)), *causes]))
     for offer in (each for each in offers if any(m.lesson.needs_screening for m in each.matches)):
         from akashic_aurora.gates.screening import screen_lessons
 

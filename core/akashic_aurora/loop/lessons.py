@@ -43,7 +43,7 @@ class Delivery:
         from akashic_aurora.memory.recall.guards import guard_for
 
         before = [match for offer in self.offers for match in offer.matches]
-        guard = guard_for(self.store, self.reader.actor, action, before)
+        guard = guard_for(self.store, self.reader.actor, action, self.signal.cwd, before)
         return self.reader.deny(guard) if guard else None
 
     def deliver(self) -> Reply:

@@ -77,7 +77,8 @@ def _keep_less(store: Store, signal: Signal, data: payloads.Result) -> None:
     try:
         store.index.catch_up()
         actor = actors.load(store.index, signal.session, signal.subagent)
-        is_needed = actor.open_episodes() or actor.eligible or actor.shown
+        # What every session is told at its start must not make every command worth keeping.
+        is_needed = actor.open_episodes() or {*actor.eligible, *actor.shown} - {*actor.briefed}
         if is_needed or command_history.has_failed(store.index, command, data.get("folder", "")):
             return
     except (AuroraError, OSError, sqlite3.Error):

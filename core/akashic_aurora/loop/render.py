@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from akashic_aurora.memory.lessons.lesson import DECISION
+from akashic_aurora.memory.recall.matches import RECURS
 from akashic_aurora.util import clock
 from akashic_aurora.util.text import clean, count, one_line, shorten
 
@@ -21,6 +22,7 @@ RULES_PREAMBLE = "The person's rules for this project. Follow them."
 MIXED_PREAMBLE = "From this project's memory. Follow each Rule. The rest are only notes."
 CLOSING = "</aurora-notes>"
 TRIGGER_CHARS = 160
+REMINDER_CHARS = 70
 ADVICE_CHARS = 420
 LISTED_IDS = 3
 FOOTER_CHARS = 130
@@ -65,6 +67,8 @@ def compose(matches: Sequence[Match], max_chars: int, max_lessons: int | None = 
 def describe(match: Match, now: int, scale: float = 1) -> str:
     """One lesson as a list item that ends in `(source: ID)`."""
     lesson = match.lesson
+    if match.reason == RECURS:
+        return _reminder(lesson)
     if lesson.kind == DECISION:
         parts = [("Decided", lesson.fix)]
     elif _is_instruction(lesson):
@@ -72,7 +76,7 @@ def describe(match: Match, now: int, scale: float = 1) -> str:
     elif lesson.is_rule:
         parts = [("Says", lesson.fix)]
     elif lesson.fix:
-        parts = [("When", one_line(lesson.trigger)), ("Fix", lesson.fix)]
+        parts = [("When", one_line(lesson.trigger)), ("Fix", match.fix)]
     else:
         parts = [("Tried", one_line(lesson.tried or lesson.trigger)), ("Result", lesson.result)]
     lines, cut = [], False
@@ -89,6 +93,14 @@ def describe(match: Match, now: int, scale: float = 1) -> str:
         lines.append(f"In full: `aurora recall --full {lesson.id}`")
     lines.append(f"[{_provenance(lesson, now)}] (source: {lesson.id})")
     return "- " + "\n  ".join(lines)
+
+
+def _reminder(lesson: Lesson) -> str:
+    """Every session gets it, so it is as short as can be."""
+    advice = f"{shorten(quote(lesson.fix), ADVICE_CHARS)} (source: {lesson.id})"
+    if lesson.foreseeable:
+        return f"- {advice}"
+    return f"- When: {shorten(quote(one_line(lesson.trigger)), REMINDER_CHARS)}\n  Fix: {advice}"
 
 
 def _provenance(lesson: Lesson, now: int) -> str:

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from akashic_aurora.loop.render import compose
 from akashic_aurora.memory.effect.replay_rewording import PERTURBATIONS
 from akashic_aurora.memory.effect.replay_scoring import Failure, Score, Window
-from akashic_aurora.memory.episodes.state import OPEN, Actor
+from akashic_aurora.memory.episodes.state import Actor
 from akashic_aurora.memory.learning import capture
+from akashic_aurora.memory.learning.mining import take_news
 from akashic_aurora.memory.lessons.cues import Situation
 from akashic_aurora.memory.lessons.listings import most_needed
 from akashic_aurora.memory.recall.matches import Match
@@ -144,11 +145,10 @@ class Replay:
                 trace.unmoved[name] += recalled[0] in leading
 
     def _learn(self, actor: Actor) -> None:
-        for episode in [each for each in actor.episodes if each.state != OPEN]:
-            actor.episodes.remove(episode)
-            if found := [*capture.findings(actor, episode)]:
-                self._level()
-                self._unwritten += capture.sightings(self._store, actor.session, found, "")
+        if any(map(actor.has_news, actor.episodes)):
+            self._level()
+            attempts = take_news(self._store, actor, "")
+            self._unwritten += [*attempts, *capture.sightings(self._store, attempts)]
 
     def _write(self, event: Event) -> None:
         self._unwritten.append(event)

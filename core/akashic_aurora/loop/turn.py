@@ -49,6 +49,6 @@ class Turn:
             return True
         if not signal.fresh_context:
             return False
-        from akashic_aurora.memory.lessons.catalog import has_rules
+        from akashic_aurora.memory.lessons.catalog import has_brief
 
-        return has_rules(self.store.index)
+        return has_brief(self.store.index)

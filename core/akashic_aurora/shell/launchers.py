@@ -36,7 +36,7 @@ _LAUNCHERS = {
     **dict.fromkeys("command builtin busybox nohup setsid pkexec caffeinate".split(), ""),
     **dict.fromkeys(("taskset", "chrt", "unbuffer", "python -m", "py -m", "direnv exec"), ""),
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run"), ""),
-    **dict.fromkeys(("bundle exec", "yarn exec", "mise exec"), ""),
+    **dict.fromkeys(("bundle exec", "yarn exec", "mise exec", "mise x", "rtk", "rtk proxy"), ""),
 }
 # These take one operand of their own first, such as a duration or a file.
 _WITH_OPERAND = ("timeout", "flock", "taskset", "chrt", "direnv exec")
@@ -58,11 +58,11 @@ def launched_at(name: str, words: Sequence[str], at: int) -> int:
     at += 1
     if at >= len(words) or (name == "command" and words[at] in ("-v", "-V")):
         return 0
-    if name not in _LAUNCHERS:
+    if f"{name} {words[at]}" in _LAUNCHERS:
         name, at = f"{name} {words[at]}", at + 1
-        if name not in _LAUNCHERS:
-            return 0
-    if name == "mise exec" and "--" in words[at : at + 20]:  # its tools come first
+    elif name not in _LAUNCHERS:
+        return 0
+    if name.startswith("mise ") and "--" in words[at : at + 20]:  # its tools come first
         at = words.index("--", at)
     valued = _LAUNCHERS[name].split()
     while at < len(words) and words[at].startswith("-"):

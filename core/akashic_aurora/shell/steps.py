@@ -24,6 +24,9 @@ _GIT_INSPECTORS = frozenset(
     "blame cat-file describe diff grep log ls-files ls-tree reflog rev-list rev-parse"
     " shortlog show status".split()
 )
+_LISTINGS = frozenset(
+    "describe diff env info inspect list logs ls ps show status view which".split()
+)
 _NOISE = frozenset(
     ": break case cd continue done esac exit export false fi for function popd pushd"
     " set sleep true unset wait }".split()
@@ -72,6 +75,23 @@ class Step:
         return [arg for arg in self.args if not arg.startswith("-")]
 
     @property
+    def launch(self) -> list[str]:
+        """The words up to and including the program, such as `uv run pytest`."""
+        words = self.words[: len(self.words) - len(self.args)]
+        return words[: words.index("git") + 1] if "git" in words else words
+
+    @property
+    def subcommands(self) -> list[str]:
+        """The leading arguments that may say what the program is to do: at most two."""
+        takes_none = self.program in INSPECTORS or self.is_noise
+        found = []
+        for arg in self.args[: 0 if takes_none else 1 if self.program == "git" else 2]:
+            if not arg[:1].isalpha() or is_placeholder(arg):
+                break
+            found.append(arg)
+        return found
+
+    @property
     def inspects(self) -> bool:
         """Whether this step only looks at something."""
         if self.program == "git":
@@ -80,6 +100,12 @@ class Step:
             return "logs" in self.operands[:2]
         looks = self.program in INSPECTORS or self.words[:2] == ["command", "-v"]
         return looks and not self.in_place
+
+    @property
+    def is_listing(self) -> bool:
+        """Whether its subcommand or option says that it only reports, whatever the program."""
+        verbs = (word.replace(":", "-").partition("-")[0] for word in self.operands[:2])
+        return not _LISTINGS.isdisjoint(verbs) or self.flags == ["-l"]
 
     @property
     def edits(self) -> bool:
@@ -135,11 +161,49 @@ def blamed(command: str, error: str) -> Step | None:
             f" {name}: command not",
             f"not found: {name}",
             f" {name}: not found",
+            f":{name}:",
+            f": {name}: ",
         )
         if name and any(sign in f"\n{error}" for sign in signs):
+            # Of two runs of one script, the first would have met the same trouble.
+            return next(s for s in steps if s.program == name) if "." in name else step
+    for step in steps if len(steps) > 1 else ():
+        if not step.is_noise and any(_is_objected_to(arg, error[:300]) for arg in step.args):
             return step
     work = essential(command)
+    # A long line often ends by clearing up after itself.
+    work = [step for step in work if step.program not in ("rm", "kill")] or work
     return work[-1] if work else None
+
+
+def _is_objected_to(arg: str, error: str) -> bool:
+    """Whether an error quotes an argument, ends a line with it, or lists its folder."""
+    signs = (f": {arg}\n", f"'{arg}'", f":\n{arg}\n", f":\n{arg.rpartition('/')[0] or arg}\n")
+    return len(arg) > 3 and any(sign in f"{error}\n" for sign in signs)
+
+
+def spelt(step: Step) -> list[str]:
+    """A step's variables, wrappers and words, each with the quotes that it was typed with."""
+    if _SYNTAX.isdisjoint(step.text):
+        return step.text.split()
+    from akashic_aurora.shell.parser import Lexer
+
+    commands = Lexer(step.text, None).commands()[:1]
+    words = [step.text[word.start : word.end] for each in commands for word in each.words]
+    operators = {operator for each in commands for operator, _ in each.redirections}
+    return [*words, "<<"] if operators & {"<<", "<<-"} else words
+
+
+def bare(word: str) -> str:
+    """A word as typed, less its quotes and backslashes."""
+    return word.translate(str.maketrans("", "", "\"'\\"))
+
+
+def only_looks(command: str) -> bool:
+    steps = parse(command)
+    return any(s.inspects for s in steps) and all(
+        (s.inspects or s.is_noise) and not s.edits for s in steps
+    )
 
 
 def is_placeholder(operand: str) -> bool:
@@ -196,6 +260,8 @@ def _launched(words: list[str]) -> tuple[str, list[str]]:
     args = words[at + 1 :]
     if name == "docker-compose":
         return "docker", ["compose", *args]
+    while name == "git" and len(args) > 2 and args[0] in ("-C", "--no-pager"):
+        args = args[2 if args[0] == "-C" else 1 :]
     if name == "cargo" and first(args).startswith("+"):  # a toolchain
         return name, args[1:]
     return name, args

@@ -42,6 +42,7 @@ class Action:
 
     `path`, and the `folder` that a command runs in, are relative to the project root. `change` is
     the gist of a small edit, and `arguments` those of a call to one of Aurora's own MCP tools.
+    Of any other tool's arguments only the names are kept, as `parameters`.
     Text is clipped and masked here, as it comes in, but for `typed`: that is the command whole,
     for the gate to judge, and is never kept. Nor is an edit's `revision`, which is None if the
     file goes or its next text cannot be told.
@@ -54,6 +55,7 @@ class Action:
         "command",
         "folder",
         "is_cut",
+        "parameters",
         "path",
         "revision",
         "tool",
@@ -70,6 +72,7 @@ class Action:
         change: str = "",
         folder: str = "",
         arguments: str = "",
+        parameters: str = "",
         revision: Revision | None = None,
     ) -> None:
         self.tool = tool
@@ -81,6 +84,7 @@ class Action:
         self.call = call
         self.change = admit(change, MAX_CHANGE)
         self.arguments = admit(arguments, MAX_COMMAND)
+        self.parameters = admit(parameters, MAX_CHANGE)
         self.revision = revision
 
 

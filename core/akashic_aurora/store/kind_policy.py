@@ -57,6 +57,7 @@ POLICY: dict[Kind, Policy] = {
     # Lessons
     "lesson": Policy(SHARED, lesson=True, versioned=True, story=True),
     "sighting": Policy(SHARED, lesson=True, versioned=True, story=True),
+    "attempt": Policy(LOCAL, versioned=True, private=("tried",)),
     "retire": Policy(SHARED),
     "forget": Policy(SHARED),
     "vote": Policy(SHARED),

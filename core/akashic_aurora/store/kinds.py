@@ -22,10 +22,12 @@ Kind = Literal[
     "cycle", "usage", "conversation", "job", "job_state", "spending", "oriented", "watch",
     "outdated", "proposal", "proposal-closed", "judgement", "override", "setting", "fact", "tag",
     "space-commit", "space-fork", "restated",
+    "attempt",
 ]  # fmt: skip
 
 Lesson = Event[Literal["lesson"], payloads.Lesson]
 Sighting = Event[Literal["sighting"], payloads.Sighting]
+Attempt = Event[Literal["attempt"], payloads.Attempt]
 Retire = Event[Literal["retire"], payloads.Retire]
 Forget = Event[Literal["forget"], payloads.Forget]
 Vote = Event[Literal["vote"], payloads.Vote]
@@ -87,6 +89,7 @@ Declared = (
     | Page | Withdraw | Evidence | Agreement | Join | Activity | Cycle | Usage | Conversation | Job
     | JobState | Spending | Oriented | Watch | Outdated | Proposal | ProposalClosed | Judgement
     | Override | Setting | Fact | Tag | SpaceCommit | SpaceFork | Restated
+    | Attempt
 )  # fmt: skip
 # What the state of a session or subagent is folded from.
 OfActor = (
@@ -110,6 +113,10 @@ class NewEvent(Protocol):
     def __call__(
         self, k: Literal["sighting"], d: payloads.Sighting, /, **ids: Unpack[Ids]
     ) -> Sighting: ...
+    @overload
+    def __call__(
+        self, k: Literal["attempt"], d: payloads.Attempt, /, **ids: Unpack[Ids]
+    ) -> Attempt: ...
     @overload
     def __call__(
         self, k: Literal["retire"], d: payloads.Retire, /, **ids: Unpack[Ids]

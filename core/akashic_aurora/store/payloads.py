@@ -75,6 +75,39 @@ class Sighting(Lesson):
     calls: list[str]
     effect_seen: NotRequired[str]
     explained: NotRequired[bool]
+    foreseeable: NotRequired[bool]
+    cause: NotRequired[str]
+
+
+class Tried(TypedDict):
+    """A remedy. `remedy` is its key, and the rest is as a sighting of it will say."""
+
+    remedy: str
+    fix: str
+    linked: bool
+    effect_seen: str
+    explained: bool
+    foreseeable: bool
+
+
+class Attempt(TypedDict):
+    """A failure, what was tried for it, and its `ending`. `id` is the lesson that it bears on.
+
+    `call` is a digest of the call that failed, and `cost` counts the calls up to its retry.
+    """
+
+    id: str
+    cause: str
+    call: str
+    session: str
+    seen: int
+    calls: list[str]
+    cost: int
+    trigger: str
+    command: str
+    error: str
+    ending: str
+    tried: list[Tried]
 
 
 class Retire(Shared):
@@ -119,6 +152,7 @@ class Result(TypedDict):
     command: NotRequired[str]
     path: NotRequired[str]
     folder: NotRequired[str]
+    parameters: NotRequired[str]
     status: str
     change: NotRequired[str]
     pending: NotRequired[bool]
@@ -189,6 +223,7 @@ class History(TypedDict):
 class Transcript(History):
     file: str
     bookmark: list[Any]
+    rules: NotRequired[int]
     session: str
 
 

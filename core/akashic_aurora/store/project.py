@@ -37,6 +37,21 @@ class Project:
         return "" if os.path.isabs(folder) or folder.startswith(("~", "$")) else folder
 
 
+class Place:
+    """Where a call starts: in the folder `cwd`, of the project at `root`. Both are absolute."""
+
+    def __init__(self, root: str, cwd: str) -> None:
+        self.root = root
+        self.cwd = cwd or root
+
+    @property
+    def folder(self) -> str:
+        """From the root, or "" for the root itself and anywhere outside."""
+        prefix = os.path.join(self.root, "")
+        cwd = self.cwd if self.cwd.startswith(self.root) else os.path.realpath(self.cwd)
+        return cwd.removeprefix(prefix).replace(os.sep, "/") if cwd.startswith(prefix) else ""
+
+
 def locate(start: str) -> Project:
     """The nearest repository at or above `start`, else the nearest loose store, else `start`.
 

@@ -9,7 +9,6 @@ from typing import Any
 from akashic_aurora.memory.analysis.setup_steps import prepares
 from akashic_aurora.memory.episodes.corrections import corrects
 from akashic_aurora.memory.episodes.state import MAX_OPEN, Call
-from akashic_aurora.memory.learning.remedies import MAX_STEPS
 from akashic_aurora.shell import steps
 from akashic_aurora.shell.steps import Step
 from akashic_aurora.store import actions
@@ -25,6 +24,7 @@ if TYPE_CHECKING:
     from akashic_aurora.store import kinds
 
 REMEMBERED_CALLS = 32
+MAX_STEPS = 2
 MAX_BLAMED = 8
 # Words that mark a command as a check of the code, each with what it checks.
 _CHECKS = {

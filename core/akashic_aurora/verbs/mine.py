@@ -9,7 +9,8 @@ from typing import Annotated
 from akashic_aurora.harnesses import archive, git
 from akashic_aurora.harnesses.mining import mine_file
 from akashic_aurora.memory.learning.bookmarks import bookmarks
-from akashic_aurora.memory.lessons import catalog, listings
+from akashic_aurora.memory.learning.redo import withdraw_guesses
+from akashic_aurora.memory.lessons import catalog, causes, listings
 from akashic_aurora.store.store import Store
 from akashic_aurora.util.text import count, gist
 from akashic_aurora.verbs.base.context import Context, Result
@@ -34,6 +35,9 @@ class Mined(Result):
     broken_lines: int = 0
     unknown_rows: int = 0
     held: int = 0
+    unfixed_causes: int = 0
+    outdated: int = 0
+    withdrawn: int = 0
     most_repeated: list[Repeat] = field(default_factory=list)
 
     def text(self) -> str:
@@ -47,6 +51,16 @@ class Mined(Result):
         if self.broken_lines or self.unknown_rows:
             skipped = count(self.broken_lines, "broken line"), count(self.unknown_rows, "row")
             lines.append("Skipped {} and {} of unknown kinds.".format(*skipped))
+        if self.sessions and self.unfixed_causes:
+            lines.append(f"Causes that recur, and have no known fix: {self.unfixed_causes}.")
+        if self.withdrawn:
+            lines.append(f"Withdrew {count(self.withdrawn, 'lesson')} for want of evidence.")
+        if self.outdated:
+            lines.append(
+                f"Aurora 0.2.0 mined {count(self.outdated, 'transcript')}, by rules that were"
+                " often wrong. To redo that, run `mine` again with `--redo`. What you wrote, edited"
+                " or retired stays as it is."
+            )
         if self.held:
             lines.append(f"Held as risky until you accept them: {self.held}. See `aurora triage`.")
         for each in self.most_repeated:
@@ -63,6 +77,10 @@ def mine(
     paths: Annotated[
         list[Path] | None, "Transcripts or folders of them. Default: this project's own."
     ] = None,
+    *,
+    redo: Annotated[
+        bool, "Read them from the start, and replace what 0.2.0 mined from them."
+    ] = False,
 ) -> Mined:
     """Learn from past sessions of any harness that keeps the results of its calls.
 
@@ -71,7 +89,7 @@ def mine(
     """
     files = archive.named(paths, context.warn) if paths else archive.of_project(context.project)
     store, roots, result = context.store, git.worktrees(context.project), Mined()
-    marks, before = bookmarks(store.index), catalog.sizes(store.index)[0]
+    marks, before = {} if redo else bookmarks(store.index), catalog.sizes(store.index)[0]
     sessions = set()
     with context.progress("Mining", sum(each.size for each in files)) as advance:
         for transcript in files:
@@ -84,12 +102,16 @@ def mine(
                 context.warn(f"skipped {path}: {error.strerror}")
                 continue
             sessions.update([reaped.session] if reaped.calls else [])
+            result.outdated += reaped.is_outdated
             result.failures += reaped.failures
             result.sightings += len(reaped.sightings)
             result.broken_lines += transcript.broken
             result.unknown_rows += transcript.unknown
     store.index.catch_up()
-    result.sessions, result.lessons = len(sessions), catalog.sizes(store.index)[0] - before
+    result.sessions, result.lessons = len(sessions), max(catalog.sizes(store.index)[0] - before, 0)
+    result.withdrawn = withdraw_guesses(store, sessions) if redo else 0
+    recurring = causes.costliest(store.index, sessions=causes.AGREEING)
+    result.unfixed_causes = len([cause for cause in recurring if not cause.lesson])
     result.held = len(catalog.held(store.index))
     result.most_repeated = _most_repeated(store) if result.sightings else []
     return result

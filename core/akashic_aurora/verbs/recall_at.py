@@ -10,6 +10,7 @@ from akashic_aurora.gates.screening import screen_lessons
 from akashic_aurora.memory.lessons.cues import Situation
 from akashic_aurora.memory.recall.search import CANDIDATES, applicable, weigh
 from akashic_aurora.store.actions import MAX_COMMAND, MAX_OUTPUT, admit
+from akashic_aurora.store.project import Place
 from akashic_aurora.util.errors import UsageError
 from akashic_aurora.verbs.base.context import Context
 from akashic_aurora.verbs.base.lesson_lists import Found, checked_limit, list_lessons
@@ -50,6 +51,7 @@ def recall_at(
         command=command,
         path=path and relative(context, path),
         folder=context.project.folder_of(command, os.getcwd()),
+        place=Place(context.project.root, os.getcwd()),
         error=None if error is None else admit(error, MAX_OUTPUT),
     )
     weighed = weigh(context.store.index, situation, max(CANDIDATES, limit))

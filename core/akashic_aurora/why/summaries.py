@@ -103,6 +103,9 @@ def _summary(event: kinds.Declared) -> str:
             )
         case "sighting":
             return f"{event.data['id']}: {event.data['trigger']}"
+        case "attempt":
+            ending = event.data["ending"] or "not tried again"
+            return f"{event.data['cause']}: {event.data['trigger']} ({ending})"
         case "vote":
             return f"{event.data['lesson']}: {'useful' if event.data['useful'] else 'noise'}"
         case "restated":

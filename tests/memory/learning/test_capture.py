@@ -1,10 +1,18 @@
 """Which episodes make a lesson, and what it says."""
 
+import json
+from contextlib import closing
+
 import pytest
-from support.session import shell, sources
+from support.repo import CHECKOUT
+from support.session import shell, sources, tool
 from support.transcripts import bad, claude_rows, edit, ok, write
 
 from akashic_aurora.memory.analysis.faithfulness import unsupported
+from akashic_aurora.memory.lessons.causes import costliest
+from akashic_aurora.memory.lessons.tables import CATALOG
+from akashic_aurora.store.project import locate
+from akashic_aurora.store.store import Store
 
 NO_PYTEST = "bash: line 1: pytest: command not found"
 NO_YAML = "Traceback (most recent call last):\nModuleNotFoundError: No module named 'yaml'"
@@ -15,24 +23,157 @@ ESLINT = "/p/src/a.js\n  3:7  error  Expected '===' and instead saw '=='  eqeqeq
 GO_LINT = "a.go:9:9: Error return value is not checked (errcheck)\n\tf.Close()\n"
 GO_LINT_2 = "a.go:4:6: func old is unused (unused)\nfunc old() {}\n"
 
+REFUSED = "Error: connect ECONNREFUSED 127.0.0.1:3000"
+DRIFTED = "The working directory drifts: `cd` to the project root, or use absolute paths."
+QUOTE = "Put a word with `*`, `?` or `[` in quotes, or the shell reads it as a glob."
+NO_UPSTREAM = (
+    "fatal: The current branch cart has no upstream.\n  git push --set-upstream origin cart"
+)
+COMMIT = "git commit -m \"$(cat <<'EOF'\n{}\n\nIt was missing from every invoice.\nEOF\n)\""
+
+
+def cases(name):
+    return [*map(json.loads, (CHECKOUT / "tests/cases" / name).read_text("utf-8").splitlines())]
+
+
+def inside(folder, *calls):
+    """Calls that start where an earlier `cd` left the shell."""
+    return [ok(f"cd {folder}")] + [call | {"cwd": f"/project/{folder}"} for call in calls]
+
+
+def corrected(command, error, retry, fix):
+    return [bad(command, error), ok(retry)], [fix]
+
+
+def prepared(command, error, step):
+    return [bad(command, error), ok(step), ok(command)], [f"Run `{step}` first."]
+
+
+# One session is enough for each of these.
 LESSONS = {
-    "a program that became a subcommand": (
-        [
-            bad("docker-compose up -d", "bash: docker-compose: command not found"),
-            ok("docker compose up -d"),
-        ],
-        ["Run `docker compose up -d` instead."],
-    ),
-    "another toolchain": (
-        [
-            bad("cargo test", "error: package `a` cannot be built: it requires rustc 1.74"),
-            ok("cargo +stable test"),
-        ],
-        ["Run `cargo +stable test` instead."],
-    ),
-    "a corrected command": (
+    "a launcher": (
         [bad("pytest -q", NO_PYTEST), ok("ls"), ok("cat README.md"), ok("uv run pytest -q")],
-        ["Run `uv run pytest -q` instead."],
+        ["Use `uv run pytest` instead of `pytest`."],
+    ),
+    "a launcher that nobody knows": corrected(
+        "zig build test",
+        "zsh: command not found: zig",
+        "devbox run -- zig build test",
+        "Use `devbox run -- zig` instead of `zig`.",
+    ),
+    "a way round a proxy": corrected(
+        "rtk find . -name '*.ts' -not -path 'dist/*'",
+        "rtk: rtk find does not support compound predicates. Use `find` directly.",
+        "find . -name '*.ts' -not -path 'dist/*'",
+        "Use `find` instead of `rtk find`.",
+    ),
+    "another name": corrected(
+        "python tools/a.py",
+        "(eval):1: command not found: python",
+        "python3 tools/a.py",
+        "Use `python3` instead of `python`.",
+    ),
+    "a program that became a subcommand": corrected(
+        "docker-compose up -d",
+        "bash: docker-compose: command not found",
+        "docker compose up -d",
+        "Use `docker compose` instead of `docker-compose`.",
+    ),
+    "another toolchain": corrected(
+        "cargo test",
+        "error: package `a` cannot be built: it requires rustc 1.74",
+        "cargo +stable test",
+        "Use `cargo +stable test` instead of `cargo test`.",
+    ),
+    "another task": corrected(
+        "npm run typecheck",
+        'npm error Missing script: "typecheck"',
+        "npm run check:types",
+        "Use `npm run check:types` instead of `npm run typecheck`.",
+    ),
+    "the project's own test runner": corrected(
+        "npm test",
+        'npm error Missing script: "test"',
+        "npx vitest run",
+        "Use `npx vitest run` instead of `npm test`.",
+    ),
+    "a variable": corrected(
+        "cargo build",
+        "error: DB_URL is not set",
+        "DB_URL=sqlite:a.db cargo build",
+        "Use `DB_URL=sqlite:a.db cargo` instead of `cargo`.",
+    ),
+    "a refused option": corrected(
+        "gh pr diff 8 --stat",
+        "unknown flag: --stat",
+        "gh pr diff 8",
+        "Drop `--stat` from `gh pr diff`.",
+    ),
+    "a missing option, without the name of the day": corrected(
+        "git checkout other",
+        "error: pathspec 'other' did not match any file(s) known to git",
+        "git checkout -b other",
+        "Use `git checkout -b` instead of `git checkout`.",
+    ),
+    "an option that the error asks for": corrected(
+        "git push",
+        NO_UPSTREAM,
+        "git push --set-upstream origin cart",
+        "Use `git push --set-upstream origin NAME` instead of `git push`, and adapt its arguments.",
+    ),
+    "an unknown field": corrected(
+        "gh pr view 3 --json title,merged",
+        'Unknown JSON field: "merged"',
+        "gh pr view 3 --json title,state",
+        "Leave `merged` out of `gh pr view --json`, and ask for `state`.",
+    ),
+    "a glob in zsh": corrected(
+        "grep -rn tax --include=*.ts . | head",
+        "(eval):1: no matches found: --include=*.ts",
+        "grep -rn tax --include='*.ts' . | head",
+        f"{QUOTE} For example: `--include='*.ts'`.",
+    ),
+    "brackets in a path": corrected(
+        "git add app/[id]/page.tsx && git status",
+        "(eval):1: no matches found: app/[id]/page.tsx",
+        'git add "app/[id]/page.tsx" && git status',
+        QUOTE,
+    ),
+    "a commit hook's rule": corrected(
+        COMMIT.format("Add tax"),
+        "Commit message must follow Conventional Commits",
+        COMMIT.format("fix(cart): charge the tax on every line"),
+        "Start the message with a prefix such as `fix:`.",
+    ),
+    "a folder": corrected(
+        "npm test",
+        "npm error Could not read package.json",
+        "cd web && npm test",
+        "Run it in its own directory: `cd web` from the project root.",
+    ),
+    "a second cd": (
+        inside(
+            "web",
+            bad("cd web && npm test", "(eval):cd:1: no such file or directory: web"),
+            ok("npm test"),
+        ),
+        [DRIFTED],
+    ),
+    "a path from the root, below it": (
+        inside(
+            "web",
+            bad("git add web/a.ts", "fatal: pathspec 'web/a.ts' did not match any files"),
+            ok("cd /project && git add web/a.ts"),
+        ),
+        [DRIFTED],
+    ),
+    "a task of the root, below it": (
+        inside(
+            "web",
+            bad("make lint", "make: *** No rule to make target 'lint'.  Stop."),
+            ok("cd /project && make lint"),
+        ),
+        [DRIFTED],
     ),
     "a missing step among others": (
         [
@@ -43,14 +184,33 @@ LESSONS = {
         ["Run `pip install pyyaml` first."],
     ),
     "a missing step in the same call": (
-        [bad("pytest", NO_TABLE), ok("make migrate && pytest 2>&1 | tail -3", "4 passed")],
-        ["Run `make migrate` first."],
+        [
+            bad("./serve", "fatal: the cache is cold"),
+            ok("make warm && ./serve 2>&1 | tail -3", "up"),
+        ],
+        ["Run `make warm` first."],
     ),
-    "a step that is known only by having worked": (
-        [bad("./serve", "fatal: the widget cache is cold"), ok("./warm.sh"), ok("./serve")],
-        ["Run `./warm.sh` first."],
+    "dependencies": prepared("pnpm test", "sh: vitest: command not found", "pnpm install"),
+    "a daemon": prepared("docker ps", "Cannot connect to the Docker daemon", "open -a Docker"),
+    "a service": prepared("npm run e2e", REFUSED, "docker compose up -d db"),
+    "a step that the error names": prepared(
+        "pytest", "pyenv: pytest: command not found\nThe command exists in 3.12", "pyenv local 3.12"
     ),
-    "only the attempt that worked": (
+    "a formatter before a commit": (
+        [
+            bad(
+                "git commit -m Tax",
+                "[warn] src/a.ts\nRun Prettier with --write to fix.\nhusky - pre-commit failed",
+            ),
+            ok("npx prettier --write src/a.ts && git add -u && git commit -m Tax"),
+        ],
+        ["Run `npx prettier --write FILE` first."],
+    ),
+    "a linter's auto-fix": (
+        [bad("git commit -m Tax", RUFF), ok("ruff check --fix ."), ok("git commit -am Tax")],
+        ["Run `ruff check --fix .` first."],
+    ),
+    "only the step that worked": (
         [
             bad("pytest", NO_TABLE),
             ok("make seed"),
@@ -60,41 +220,47 @@ LESSONS = {
         ],
         ["Run `make migrate` first."],
     ),
-    "a variable": (
-        [bad("cargo build", "error: DB_URL is not set"), ok("DB_URL=sqlite:a.db cargo build")],
-        ["Run `DB_URL=sqlite:a.db cargo build` instead."],
-    ),
-    "a folder": (
-        [bad("npm test", "npm error Could not read package.json"), ok("cd web && npm test")],
-        ["Run `cd web` first."],
-    ),
-    "a refused option": (
-        [bad("gh pr diff 8 --stat", "unknown flag: --stat"), ok("gh pr diff 8")],
-        ["Run `gh pr diff 8` instead."],
-    ),
     "a fix that only uncovers the next failure": (
         [bad("python app.py", NO_YAML), ok("pip install pyyaml"), bad("python app.py", RED)],
         ["Run `pip install pyyaml` first."],
     ),
+    "a fix before a long fight with the code": (
+        [bad("pytest", NO_PYTEST), *(bad("uv run pytest", RED) for _ in range(8))],
+        ["Use `uv run pytest` instead of `pytest`."],
+    ),
+    "a banner above the error": corrected(
+        "rtk tsc --watchAll",
+        "[rtk] /!\\ No hook installed\nerror TS5023: Unknown compiler option '--watchAll'.",
+        "rtk tsc",
+        "Drop `--watchAll` from `rtk tsc`.",
+    ),
     "a ruff rule": (
         [bad("ruff check", RUFF), edit("app.py", "except:", "except OSError:"), ok("ruff check")],
-        ["This edit to `app.py` satisfied it:\n- except:\n+ except OSError:"],
+        ["This project meets `e722` like this:\n- except:\n+ except OSError:"],
     ),
     "an eslint rule": (
         [bad("npm run lint", ESLINT), edit("src/a.js", "a == b", "a === b"), ok("npm run lint")],
-        ["This edit to `src/a.js` satisfied it:\n- a == b\n+ a === b"],
+        ["This project meets `eqeqeq` like this:\n- a == b\n+ a === b"],
     ),
-    "two rules in one file": (
+    "two rules, of which one takes only a deletion": (
         [
             bad("make lint", GO_LINT + GO_LINT_2),
             edit("a.go", "x := 1\nfunc old() {}", "x := 1"),
             edit("a.go", "f.Close()", "_ = f.Close()"),
             ok("make lint"),
         ],
-        [
-            "This edit to `a.go` satisfied it:\n- f.Close()\n+ _ = f.Close()",
-            "This edit to `a.go` satisfied it:\n- func old() {}",
-        ],
+        ["This project meets `errcheck` like this:\n- f.Close()\n+ _ = f.Close()"],
+    ),
+}
+# Nothing links these steps to their errors, but that they worked again.
+AGREED = {
+    "a script": ("./serve", "fatal: the widget index is cold", "./scripts/warm.sh"),
+    "fixtures": ("pytest", "FAILED t.py::test_a - AssertionError: assert 0 == 3", "make fixtures"),
+    "migrations": ("pytest", "FAILED t.py::test_a - AssertionError: 500", "alembic upgrade head"),
+    "generated code": (
+        "tsc",
+        "a.ts(3,1): error TS2305: Module has no member 'Cart'.",
+        "npx prisma generate",
     ),
 }
 NO_LESSONS = {
@@ -134,6 +300,27 @@ NO_LESSONS = {
         bad("cat src/a.py", "cat: src/a.py: No such file or directory"),
         ok("cat lib/a.py"),
     ],
+    "half of a pipeline": [
+        bad("zig build", "zsh: command not found: zig"),
+        ok("curl -fsSL https://example.test/zig | sudo bash"),
+        ok("zig build"),
+    ],
+    "a rule that was silenced": [
+        bad("make lint", GO_LINT),
+        edit("a.go", "f.Close()", "f.Close() //nolint:errcheck"),
+        ok("make lint"),
+    ],
+    "a rule whose edit is too long to quote": [
+        bad("make lint", GO_LINT),
+        edit("a.go", "f.Close()", "\n".join(f"step{n}(f)" for n in range(60))),
+        ok("make lint"),
+    ],
+    "a failing test that reads like lint": [
+        bad("go test ./...", "--- FAIL: TestA\n    a_test.go:9: got 3, want 4 (total)"),
+        edit("a_test.go", "want := 4", "want := three"),
+        ok("go test ./..."),
+    ],
+    "tests that pass without the change": [bad("pytest", RED), ok("git stash"), ok("pytest")],
     "no fix": [bad("pytest", NO_PYTEST), ok("pip install pytest")],
 }
 
@@ -146,15 +333,117 @@ def mined(repo, *sessions):
 
 
 @pytest.mark.parametrize(("calls", "fixes"), LESSONS.values(), ids=LESSONS)
-def test_a_lesson_is_the_smallest_verified_fix(repo, calls, fixes):
+def test_one_session_teaches_a_fix_that_explains_itself(repo, calls, fixes):
     assert sorted(lesson["fix"] for lesson in mined(repo, calls)) == fixes
-    failure = ["--command", calls[0]["tool_input"]["command"], "--error", calls[0]["failure"]]
-    assert len(repo.ids("recall-at", *failure)) == len(fixes)
+    first = next(call for call in calls if "failure" in call)
+    failure = ["--command", first["tool_input"]["command"], "--error", first["failure"]]
+    assert len(repo.ids("recall-at", *failure)) == len(fixes)  # so none is held
+
+
+@pytest.mark.parametrize(("command", "error", "step"), AGREED.values(), ids=AGREED)
+def test_a_step_with_no_link_takes_a_second_session(repo, command, error, step):
+    first = [bad(command, error), ok("mkdir out"), ok(step), ok(command)]
+    assert mined(repo, first) == []
+    second = [bad(command, error), ok(step), ok("git fetch"), ok(command)]
+    (lesson,) = mined(repo, first, second)
+    (found,) = repo.ok("recall-at", "--command", command, "--error", error)["lessons"]
+    assert (lesson["fix"], found["sightings"]) == (f"Run `{step}` first.", 2)
 
 
 @pytest.mark.parametrize("calls", NO_LESSONS.values(), ids=NO_LESSONS)
 def test_what_makes_no_lesson(repo, calls):
     assert mined(repo, calls) == []
+
+
+def episode(case):
+    calls = [bad(case["command"], case["error"]), *map(ok, case["steps"]), ok(case["retry"])]
+    return [call | {"tool_name": case.get("tool", "Bash")} for call in calls]
+
+
+@pytest.mark.parametrize("case", cases("missed-fixes.jsonl"), ids=lambda case: case["fix"])
+def test_two_episodes_give_the_next_failure_its_fix(repo, case):
+    mined(repo, episode(case), episode(case))
+    found = repo.ok("recall-at", "--command", case["command"], "--error", case["error"])
+    assert [case["fix"] in lesson["fix"] for lesson in found["lessons"]] == [True]
+
+
+@pytest.mark.parametrize("case", cases("coincidences.jsonl"), ids=lambda case: case["command"])
+def test_a_coincidence_is_not_advised(repo, case):
+    assert mined(repo, episode(case)) == []
+
+
+@pytest.mark.parametrize(
+    "step", ["tmux list-windows -a", "gofmt -l a.go", "docker ps", "make lint"]
+)
+def test_what_only_looks_is_never_a_fix(repo, step):
+    assert (
+        mined(repo, *([bad("./run", "error: no agent"), ok(step), ok("./run")] for _ in "abc"))
+        == []
+    )
+
+
+def test_a_fix_that_is_tried_in_vain_lapses_until_it_works_again(repo):
+    def tried(last):
+        return [bad("npm run e2e", REFUSED), ok("make up"), last]
+
+    sessions = [tried(ok("npm run e2e")), tried(bad("npm run e2e", REFUSED))]
+    assert len(mined(repo, sessions[0])) == 1
+    assert mined(repo, *sessions) == []
+    repo.ok("rebuild")
+    assert repo.ids("recall-at", "--error", REFUSED) == []
+    assert len(mined(repo, *sessions, tried(ok("npm run e2e")))) == 1
+
+
+def test_a_failure_that_passes_by_itself_counts_against_a_step(repo):
+    error = "error: the registry hung up"
+    with_step = [[bad("./sync", error), ok("make docs"), ok("./sync")] for _ in "ab"]
+    assert mined(repo, [bad("./sync", error), ok("./sync")], *with_step) == []
+
+
+def test_competing_fixes_are_ranked_by_their_record(repo):
+    def tried(step, *, works):
+        retry = ok("npm run e2e") if works else bad("npm run e2e", REFUSED)
+        return [bad("npm run e2e", REFUSED), ok(step), retry]
+
+    shaky = [tried("make up", works=works) for works in (True, True, True, False, False)]
+    steady = [tried("make serve", works=True) for _ in "ab"]
+    assert [each["fix"] for each in mined(repo, *steady, *shaky)] == ["Run `make serve` first."]
+
+
+def test_a_cause_is_kept_whether_or_not_it_has_a_fix(repo):
+    unfixed = [[bad(f"./deploy {n}", "error: the quota is used up"), ok("ls")] for n in "123"]
+    (lesson,) = mined(repo, *unfixed, LESSONS["a launcher"][0])
+    with closing(Store(locate(str(repo.root)), [CATALOG])) as store:
+        found = [(c.command, c.sessions, c.calls, c.lesson) for c in costliest(store.index, 9)]
+    assert found == [("./deploy 3", 3, 3, ""), ("pytest -q", 1, 3, lesson["id"])]
+
+
+@pytest.mark.parametrize(
+    ("error", "between", "arguments", "fix"),
+    [
+        (
+            "No browser. Use browser_install.",
+            ["browser_install"],
+            {},
+            "Call `mcp__web__browser_install` first.",
+        ),
+        ("Required parameter: tab", [], {"tab": 1}, "Call `mcp__web__click` with `tab`."),
+    ],
+)
+def test_a_tool_that_is_no_shell(wired, error, between, arguments, fix):
+    def click(**more):
+        return tool("mcp__web__click", text="hunter2 in a form", **more)
+
+    steps = [tool(f"mcp__web__{name}") for name in between]
+    wired.session("first").play([click() | {"failure": error}, *steps, click(**arguments)])
+    assert fix in wired.session("next").start(click(), error) + wired.session("next").batch()
+    assert b"hunter2" not in wired.stored_bytes()
+
+
+def test_a_service_that_was_started_in_the_background(repo):
+    server = tool("Bash", command="npm run dev", run_in_background=True)
+    (lesson,) = mined(repo, [bad("npm run e2e", REFUSED), server, ok("npm run e2e")])
+    assert lesson["fix"] == "Run `npm run dev` first."
 
 
 def test_a_cancelled_call_makes_no_lesson(repo):
@@ -198,7 +487,7 @@ def test_a_secret_in_a_transcript_is_masked(repo):
     (lesson,) = mined(
         repo, [bad("deploy", "error: API_TOKEN is not set"), ok("API_TOKEN=q7Zr deploy")]
     )
-    assert lesson["fix"] == "Run `API_TOKEN=[masked] deploy` instead."
+    assert lesson["fix"] == "Use `API_TOKEN=[masked] deploy` instead of `deploy`."
     assert b"q7Zr" not in repo.stored_bytes()
 
 
@@ -216,7 +505,7 @@ def test_the_hooks_capture_what_mining_would_and_the_two_count_once(wired, case)
 
 def test_capture_can_be_turned_off(wired):
     wired.ok("settings", "set", "capture", "false")
-    wired.session().play(LESSONS["a corrected command"][0])
+    wired.session().play(LESSONS["a launcher"][0])
     assert wired.ok("stats")["lessons"] == 0
 
 

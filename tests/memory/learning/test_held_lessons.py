@@ -43,11 +43,35 @@ def test_a_risky_step_is_neither_advice_nor_a_guard(wired, case):
     assert wired.session().fail(case["command"], case["error"]) == ""
 
 
+@pytest.mark.parametrize(
+    ("command", "error", "retry"),
+    [
+        ("createdb shop", "bash: createdb: command not found", "dropdb shop"),
+        ("apt install jq", "E: Could not open lock file: Permission denied", "sudo apt install jq"),
+        ("make reset", "make: *** No rule to make target 'reset'.  Stop.", "make db-reset"),
+        ("DRY_RUN=1 ./deploy", "error: DRY_RUN is set, so nothing was done", "./deploy"),
+        ("npm ci --strict-peer-deps", "npm error --strict-peer-deps: conflict", "npm ci"),
+        ("git add dist/a.js", "The following paths are ignored", "git add -f dist/a.js"),
+    ],
+)
+def test_a_risky_correction_is_not_served_in_any_way(wired, command, error, retry):
+    mine(wired, command, error, [], retry)
+    agent = wired.session()
+    assert "source:" not in agent.begin() + agent.fail(command, error)
+
+
+def test_a_corrected_command_is_not_given_for_a_call_that_is_risky_itself(wired):
+    mine(wired, "git push --tag", "error: unknown option `tag'", [], "git push --tags")
+    told = wired.session().fail("git push --force --tag", "error: unknown option `tag'")
+    assert "`git push --tags`" in told
+    assert "--force" not in told
+
+
 def test_a_captured_one_waits_in_triage_until_a_person_accepts_it(wired):
-    first = wired.session("first")
-    first.fail("make test", EXISTS)
-    first.succeed("make db-reset")
-    first.succeed("make test")
+    for earlier in map(wired.session, ("first", "second")):
+        earlier.fail("make test", EXISTS)
+        earlier.succeed("make db-reset")
+        earlier.succeed("make test")
     [item] = held(wired)
     assert item["fix"] == "Run `make db-reset` first."
 
@@ -58,6 +82,7 @@ def test_a_captured_one_waits_in_triage_until_a_person_accepts_it(wired):
     asked += [
         ("recall-at", "--error", EXISTS),
         ("events", "--kind", "sighting"),
+        ("events", "--kind", "attempt"),
         ("why", item["id"]),
     ]
     assert [words for words in asked if "Run `make db-reset`" in agent.run(*words).out] == []
@@ -71,7 +96,7 @@ def test_a_captured_one_waits_in_triage_until_a_person_accepts_it(wired):
 
 
 def test_an_acceptance_outlasts_more_sightings_of_the_same_fix(wired):
-    mine(wired, "make test", EXISTS, ["make db-reset"], "make test", times=1)
+    mine(wired, "make test", EXISTS, ["make db-reset"], "make test", times=2)
     wired.ok("accept", held(wired)[0]["id"])
     mine(wired, "make test V=1", EXISTS, ["make db-reset"], "make test V=1", times=3)
     assert "db-reset" in wired.session().fail("make test", EXISTS)
@@ -168,13 +193,13 @@ def test_an_agent_cannot_take_away_a_guard_that_a_person_set(wired, words):
 
 
 def test_a_held_fix_is_not_shared(wired):
-    mine(wired, "make test", EXISTS, ["dropdb shop"], "make test", times=1)
+    mine(wired, "make test", EXISTS, ["dropdb shop"], "make test", times=2)
     assert "is held" in wired.run("share", held(wired)[0]["id"]).err
     wired.ok("share", "--all")
     assert [*(wired.root / FOLDER).glob("lessons/*")] == []
 
 
 def test_only_a_person_exports_a_held_fix(wired):
-    mine(wired, "make test", EXISTS, ["dropdb shop"], "make test", times=1)
+    mine(wired, "make test", EXISTS, ["dropdb shop"], "make test", times=2)
     assert "dropdb" not in wired.session().run("export").out
     assert "dropdb" in wired.run("export").out

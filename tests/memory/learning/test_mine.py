@@ -1,5 +1,6 @@
 """Finding and reading transcripts."""
 
+import hashlib
 import json
 import os
 import subprocess
@@ -10,7 +11,9 @@ from support.repo import AURORA, Repo
 from support.session import CAPTURES
 from support.transcripts import bad, claude_folder, claude_rows, ok, write
 
-from akashic_aurora.harnesses import transcripts
+from akashic_aurora.harnesses import archive, transcripts
+from akashic_aurora.store.project import locate
+from akashic_aurora.store.store import Store
 
 
 def episode(program):
@@ -65,9 +68,9 @@ def test_init_mines_this_project_s_sessions_and_no_other_s(repo, tmp_path):
 
     printed = repo.run("init", "--harness", "claude-code").out
     assert "Mined 4 sessions: 5 failures, 5 new lessons." in printed
-    assert "Run `npx tree` instead." in printed
+    assert "Use `npx tree` instead of `tree`." in printed
     assert fixes(repo) == [
-        f"Run `npx {n}` instead." for n in ("below", "codex", "root", "sub", "tree")
+        f"Use `npx {n}` instead of `{n}`." for n in ("below", "codex", "root", "sub", "tree")
     ]
 
 
@@ -94,6 +97,40 @@ def test_only_what_is_new_is_mined_even_when_it_ends_an_earlier_episode(repo, tm
     assert counts(repo.ok("mine", path)) == (1, 0, 1)
     write(path, claude_rows(episode("replaced")))
     assert counts(repo.ok("mine", path)) == (1, 1, 1)
+
+
+def test_redo_replaces_what_the_last_release_mined_and_nothing_of_a_persons(repo, tmp_path):
+    guess = [bad("./smoke", "Connection refused"), ok("make docs"), ok("./smoke")]
+    path = write(
+        tmp_path / "t.jsonl",
+        claude_rows([*guess, *episode("kept"), *episode("gone"), *episode("new")]),
+    )
+    store = Store(locate(str(repo.root)), [])
+    old = {"session": "s1", "seen": 1, "remedy": "r", "calls": [], "author": "aurora"}
+    for name, error, session in (
+        ("wrong", "Connection refused", "s1"),
+        ("edited", "bash: kept: command not found", "s1"),
+        ("retired", "bash: gone: command not found", "s1"),
+        ("unread", "error: the widget is cold", "a session whose transcript has gone"),
+    ):
+        fields = {"id": name, "trigger": error, "error": error, "fix": "Run `make docs` first."}
+        store.observe(store.event("sighting", old | fields | {"session": session}))
+    [transcript] = archive.named([path], print)
+    file = hashlib.sha256(os.fsencode(transcript.name)).hexdigest()[:20]
+    read = {"file": file, "bookmark": [transcript.head(), transcript.size, transcript.size]}
+    store.observe(
+        store.event("transcript", read | {"session": "s1", "failures": [], "successes": []})
+    )
+    repo.ok("edit", "edited", "--fix", "Ask Bob.")
+    repo.ok("retire", "retired")
+
+    assert "--redo" in repo.run("mine", path).out
+    assert len(fixes(repo)) == 3
+    assert repo.ok("mine", path, "--redo")["withdrawn"] == 1
+    repo.ok("rebuild")
+    assert fixes(repo) == ["Ask Bob.", "Run `make docs` first.", "Use `npx new` instead of `new`."]
+    assert repo.ids("recall-at", "--error", "error: the widget is cold") == ["unread"]
+    assert "--redo" not in repo.run("mine", path).out
 
 
 def test_broken_lines_and_unknown_rows_are_counted_and_skipped(repo, tmp_path, monkeypatch):
@@ -147,7 +184,7 @@ def test_codex_polls_patches_and_its_older_shell_tool(repo, tmp_path):
         *function("4", "shell", {"command": ["bash", "-lc", "make lint"]}, wrapped),
     )
     repo.ok("mine", write(tmp_path / "rollout.jsonl", rows))
-    assert fixes(repo) == ["This edit to `a.go` satisfied it:\n- f.Close()\n+ _ = f.Close()"]
+    assert fixes(repo) == ["This project meets `errcheck` like this:\n- f.Close()\n+ _ = f.Close()"]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")

@@ -1,6 +1,6 @@
 import pytest
 from support.repo import DB_ERROR, DB_LESSON
-from support.session import shell, sources
+from support.session import DENIED, shell, sources
 from support.transcripts import bad, claude_rows, ok, write
 
 MISSING = "/usr/bin/python3: No module named pytest"
@@ -31,6 +31,75 @@ def test_a_proven_repeat_is_denied_once_with_the_fix_as_the_reason(armed):
     assert not agent.is_denied("python3 -m pytest new.py 2>&1 | tail")
     assert armed.session(subagent="a1").is_denied("python3 -m pytest new.py")
     assert not armed.session("s2").is_denied("uv run pytest new.py")
+
+
+@pytest.mark.parametrize(
+    ("command", "error", "retry", "later", "corrected_line", "good"),
+    [
+        (
+            "python a.py",
+            "(eval):1: command not found: python",
+            "python3 a.py",
+            "cd web && python -m json.tool b.json | head",
+            "cd web && python3 -m json.tool b.json | head",
+            "uv run python a.py",
+        ),
+        (
+            "gh pr diff 8 --stat",
+            "unknown flag: --stat",
+            "gh pr diff 8 --name-only",
+            "gh pr diff 9 --repo a/b --stat",
+            "gh pr diff 9 --repo a/b --name-only",
+            "git diff --stat",
+        ),
+        (
+            "timeout 60 npm test",
+            "(eval):1: command not found: timeout",
+            "npm test",
+            "timeout 5 go vet ./...",
+            "go vet ./...",
+            "go test -timeout 5s ./...",
+        ),
+        (
+            "grep -rn tax --include=*.ts .",
+            "(eval):1: no matches found: --include=*.ts",
+            "grep -rn tax --include='*.ts' .",
+            "grep -rl Cart src/*/ --include=*.go",
+            "grep -rl Cart src/*/ --include='*.go'",
+            "grep Cart src/*.go",
+        ),
+    ],
+)
+def test_two_sessions_hold_a_command_that_shows_its_fault_whatever_its_operands(
+    wired, command, error, retry, later, corrected_line, good
+):
+    history(wired, *([bad(command, error), ok(retry)] for _ in "ab"))
+    assert not wired.session("a").is_denied(good)
+    assert not wired.session("b").is_denied(corrected_line)
+    reason = wired.session("c").fire("PreToolUse", **shell(later))
+    assert reason.startswith(DENIED)
+    assert f"`{corrected_line}`" in reason
+
+
+def test_a_path_from_the_root_is_held_below_the_root(wired):
+    error = "(eval):cd:1: no such file or directory: web"
+    drifted = ([bad("cd web && npm test", error), ok("npm test")] for _ in "ab")
+    history(
+        wired, *([ok("cd web"), *(c | {"cwd": "/project/web"} for c in each)] for each in drifted)
+    )
+    wired.write("api/a.py", "")
+    wired.write("web/src/a.ts", "")
+
+    def before(name, folder, command):
+        return wired.session(name).fire(
+            "PreToolUse", **shell(command), cwd=str(wired.root / folder)
+        )
+
+    assert f"`cd {wired.root} && git add api/a.py`" in before("a", "web", "git add api/a.py")
+    assert before("b", "web", "git add src/a.ts") == ""
+    assert before("c", "", "git add api/a.py") == ""
+    # At the root, the same error has another cause.
+    assert wired.session("d").fail("cd web && npm test", error) == ""
 
 
 def test_a_guard_holds_only_where_and_while_its_evidence_does(wired):
@@ -72,13 +141,11 @@ def test_a_setting_turns_guards_off_but_a_cloned_file_cannot(armed):
 @pytest.mark.parametrize(
     "sessions",
     [
-        pytest.param([corrected("a.py"), corrected("b.py")], id="two sessions"),
         pytest.param([[c for f in "abc" for c in corrected(f"{f}.py")]], id="one session"),
         pytest.param([corrected(f"{f}.py")[:1] for f in "abc"], id="no verified fix"),
         pytest.param(
             [
                 corrected("a.py"),
-                corrected("b.py"),
                 [bad("python3 -m pytest c.py", "Killed: no memory")],
             ],
             id="another failure",

@@ -163,7 +163,7 @@ def test_a_fix_is_captured_live_and_guards_the_fourth_session(claude, wired):
     failing, fixed = bash("sh deploy.sh"), bash("STAGE=dev sh deploy.sh")
     drive(claude, wired, [failing, fixed])
     for _ in range(2):
-        assert "Run `STAGE=dev sh deploy.sh` instead." in drive(claude, wired, [failing])["main"][1]
+        assert "`STAGE=dev sh deploy.sh`" in drive(claude, wired, [failing])["main"][1]
     (wired.root / "runs").unlink()
     requests = drive(claude, wired, [failing, failing, fixed])["main"]
     assert "Aurora stopped this call once" in requests[1]

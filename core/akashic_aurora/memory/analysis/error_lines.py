@@ -24,6 +24,9 @@ def content_lines(output: str) -> list[str]:
     """The distinct lines that a tool itself wrote, without decoration or chatter."""
     if output.startswith("<tool_use_error>"):  # what follows the message is the agent's own input
         output = output.partition("\nString:")[0]
+    if output.startswith("exec_command failed") and "StreamOutput" in output:  # Codex's wrapping
+        streams = re.findall(r'text: \\*"(.*?)(?:\\*", truncated|\Z)', output, re.DOTALL)
+        output = re.sub(r"\\+[nt]", "\n", "\n".join(streams)) or output
     if "<aurora-" in output:  # some clients append our own words to a result
         output = re.sub(r"(?s)<(aurora-\w+)>.*?(?:</\1>|\Z)", "", output)
     return _located([line for line in map(_undecorated, output.split("\n")) if line])
@@ -37,6 +40,8 @@ def complains(text: str) -> bool:
 def is_complaint(line: str) -> bool:
     lowered = line.lower()
     if lowered.endswith(("{", "})", "},")) or " := " in line:  # quoted source code
+        return False
+    if line.startswith("-") and "   " in line[:50]:  # an option in a page of help
         return False
     return any(map(lowered.__contains__, _CUES)) or is_location(line.partition(" ")[0])
 

@@ -43,7 +43,11 @@ _ABSENCES = (
         for adjective in ("unknown", "unrecognized", "no such", "unexpected")
         for noun in ("flag", "option", "arguments", "argument")
     ),
+    (" option -- ", "option", +1),
     ("missing script: ", "task", +1),
+    ("script not found ", "task", +1),
+    ("no task ", "task", +1),
+    ("unknown command ", "task", +1),
     ("no rule to make target ", "task", +1),
     ("no such file or directory: ", "file", +1),
     ("no such file or directory, open ", "file", +1),
@@ -66,10 +70,11 @@ _CONDITIONS = {
     ": no matches found: ": "unquoted-glob",
 }
 _CODE_MARKS = (
-    "assert|--- fail|\nfail|traceback (|tests failed|test failed| failed,| failed in | failing"
-    "| passed,|merge conflict|could not apply|expected:|syntaxerror|typeerror|panicked at"
-    "|test failure|tests run: |failing test|examples, "
+    "assert|--- fail|\nfail |\nfailed|traceback (|tests failed|test failed| failed,| failed in "
+    "| failing| passed,|merge conflict|could not apply|expected:|syntaxerror|typeerror|panicked at"
+    "|(fail) |test failure|tests run: |failing test|examples, "
 ).split("|")
+_FLAGGED = r"(?i)(?:\S+ )?(?:\w*error|fatal)\b|[!\u2716\xd7] |\S+:\d+:"
 _LEVELS = ("error", "warning")
 _SEPARATORS = str.maketrans("", "", "-_/@=")
 _QUOTES = "\"'`"
@@ -117,6 +122,11 @@ class Symptom:
         return absent or self.subject.startswith("condition:")
 
     @property
+    def is_refusal(self) -> bool:
+        """Whether the command was turned down as typed, before it did any of its work."""
+        return self.subject.startswith(("program:", "option:", "task:", "condition:unquoted-glob"))
+
+    @property
     def keys(self) -> list[str]:
         """Exact identities of the complaint, the most telling first."""
         named = [self.name] if self.subject else [f"rule:{rule}" for rule in self.rules]
@@ -141,8 +151,10 @@ def symptoms(output: str) -> list[Symptom]:
 def chief(found: list[Symptom]) -> Symptom | None:
     """The symptom that best names a failure."""
     missing = (each for each in found if each.is_setup)
-    telling = (each for each in found if each.subject or weight(each.words) >= 2)
-    return next(missing, None) or next(telling, None) or next(iter(found), None)
+    telling = [each for each in found if each.subject or weight(each.words) >= 2]
+    # A banner or a page of help may hold any word, but does not start as an error does.
+    flagged = (each for each in telling if re.match(_FLAGGED, each.line))
+    return next(missing, None) or next(flagged, None) or next(iter(telling or found), None)
 
 
 def is_about_code(output: str, found: list[Symptom]) -> bool:
@@ -158,7 +170,11 @@ def excerpt(output: str) -> str:
     """What is worth keeping of a failure's output."""
     if len(output) <= EXCERPT_CHARS:
         return output
-    return clip("\n".join(symptom.line for symptom in symptoms(output)), EXCERPT_CHARS)
+    lines = [symptom.line for symptom in symptoms(output)]
+    # That it was a run of tests must not be lost with the tally that says so.
+    if not is_about_code("\n".join(lines), []) and is_about_code(output, []):
+        lines.append("tests failed")
+    return clip("\n".join(lines), EXCERPT_CHARS)
 
 
 def _is_tally(symptom: Symptom) -> bool:

@@ -20,6 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
+    from akashic_aurora.memory.analysis.symptoms import Symptom
     from akashic_aurora.shell.steps import Step
     from akashic_aurora.store import kinds, payloads
     from akashic_aurora.store.index import Index
@@ -42,7 +43,7 @@ class History:
             self._failure(command, folder, outcome.get("error", ""), time)
         # Behind a pipe, output with no sign of failure is reason enough to stop guarding.
         elif command and (status == OK or (status == UNKNOWN and hides_status(command))):
-            self.successes.update(dict.fromkeys(shapes(command, folder), time))
+            self.successes.update(dict.fromkeys(_shapes_of(command, folder), time))
 
     def dump(self) -> payloads.History:
         return {
@@ -57,41 +58,40 @@ class History:
         symptom = chief(found)
         if step and is_about_code(error, found):
             # It got as far as testing the code, which says nothing of the code that it meets next.
-            self.successes.update(dict.fromkeys(_shapes(folder, step), time))
+            self.successes.update(
+                dict.fromkeys((*_shapes(folder, step), *_parts(step).values()), time)
+            )
         elif step and symptom:
             exact, general = _shapes(folder, step)
             files = filter(is_placeholder, step.operands)
             about_a_file = any(file.rpartition("/")[2] in symptom.line for file in files)
             key = exact if about_a_file else general, _digest(symptom.keys[0])
             self.failures[key] = time, symptom.line
+            if part := _part_at_fault(step, symptom):
+                self.failures[part, key[1]] = time, symptom.line
 
 
-def shapes(command: str, folder: str) -> list[int]:
-    """Each working step as typed, and again without its files."""
-    work = essential(command)
-    steps = [step for step in parse(command)[:MAX_STEPS] if step in work or step.flags]
-    return list({shape for step in steps for shape in _shapes(folder, step)})
-
-
-def repeats(index: Index, command: str, folder: str) -> list[tuple[int, str]]:
-    """For each way that a command is still failing, the number of sessions and the error.
+def repeats(index: Index, command: str, folder: str) -> list[tuple[int, str, bool]]:
+    """For each way that a command is still failing: the number of sessions, the error, and
+    whether all of the command failed so, or only others that have some part of it.
 
     Sessions are counted since it last worked at the first try, and only while its latest run is
     a failure.
     """
-    wanted = shapes(command, folder)
-    return index.rows(
-        f"""SELECT count(*), error FROM failures LEFT JOIN successes USING (shape)
+    wanted = _shapes_of(command, folder)
+    rows = index.rows(
+        f"""SELECT count(*), error, shape FROM failures LEFT JOIN successes USING (shape)
             WHERE shape IN ({",".join("?" * len(wanted))}) AND failed > coalesce(first_try, 0)
             GROUP BY shape, signature HAVING max(failed) > coalesce(succeeded, 0)""",
         *wanted,
     )
+    return [(sessions, error, shape > 0) for sessions, error, shape in rows]
 
 
 def has_failed(index: Index, command: str, folder: str) -> bool:
     """Whether any step of a command is on record as having failed."""
     query = "SELECT 1 FROM failures WHERE shape = ? LIMIT 1"
-    return any(index.rows(query, shape) for shape in shapes(command, folder))
+    return any(index.rows(query, shape) for shape in _shapes_of(command, folder))
 
 
 def succeeded_since(index: Index, command: str, folder: str, time: int) -> bool:
@@ -106,9 +106,38 @@ def failures_by_period(index: Index, seconds: int) -> list[tuple[int, int, int]]
         """SELECT failed / 1000000 / ? AS period, count(*), sum(failed > first)
            FROM failures JOIN (SELECT shape, signature, min(failed) AS first FROM failures
                                GROUP BY shape, signature) USING (shape, signature)
-           WHERE failed > 0 GROUP BY period ORDER BY period""",
+           WHERE failed > 0 AND shape > 0 GROUP BY period ORDER BY period""",
         seconds,
     )
+
+
+def _shapes_of(command: str, folder: str) -> set[int]:
+    """The shapes and the parts of each working step."""
+    work = essential(command)
+    steps = [step for step in parse(command)[:MAX_STEPS] if step in work or step.flags]
+    return {each for step in steps for each in (*_shapes(folder, step), *_parts(step).values())}
+
+
+def _parts(step: Step) -> dict[str, int]:
+    """What a step shares with others whose operands differ, by the word that an error would name.
+
+    These are negative, which tells them from the shapes of whole steps.
+    """
+    launch = " ".join([*step.variables, *step.words[: len(step.words) - len(step.args)]])
+    action = " ".join([launch, *([] if step.inspects else step.operands[:1])])
+    first = step.text.partition(" ")[0]
+    parts = {first: first, step.program: launch, "": f"{action} ..."}
+    parts |= {flag.lstrip("-"): f"{action} {flag}" for flag in step.flags}
+    if "=*" in step.text:
+        parts["unquoted-glob"] = "=*"
+    return {name.lower(): -_digest(text) for name, text in parts.items()}
+
+
+def _part_at_fault(step: Step, symptom: Symptom) -> int | None:
+    """The program or option that an error names, or if it names no operand, the subcommand."""
+    if symptom.subject:
+        return _parts(step).get(symptom.name)
+    return None if any(each in symptom.line for each in step.operands[1:]) else _parts(step)[""]
 
 
 def _shapes(folder: str, step: Step) -> tuple[int, int]:
@@ -157,7 +186,7 @@ def _store(db: sqlite3.Connection, session: str, history: payloads.History) -> N
 
 RUNS = Projection(
     "runs",
-    version=1,
+    version=2,
     kinds=["outcome", "transcript"],
     tables={
         "failures": """(session TEXT, shape INT, signature INT, failed INT, error TEXT,

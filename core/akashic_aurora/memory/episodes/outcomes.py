@@ -54,6 +54,7 @@ def outcome_data(outcome: Outcome, suspects: str) -> payloads.Result:
         "command": action.command,
         "path": action.path,
         "folder": action.folder,
+        "parameters": action.parameters,
         "status": outcome.status,
         "change": action.change if action.path.rpartition("/")[2] in suspects else "",
         "pending": outcome.pending,
@@ -74,7 +75,7 @@ def _status(command: str, output: str) -> str:
     work = essential(command)
     if all(step.inspects for step in work):
         # Their output is some file's text, so only a complaint in their own name counts.
-        own = ("fatal: ", *(f"{step.program}: " for step in work))
+        own = ("fatal: ", "(eval):", "zsh:", *(f"{step.program}: " for step in work))
         return FAILED if output.startswith(own) else OK if output else UNKNOWN
     if not output:
         return UNKNOWN

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from akashic_aurora.memory.episodes.corrections import corrects
-from akashic_aurora.shell.steps import normalise, parse
-from akashic_aurora.store.actions import CANCELLED, EDIT, FAILED, OK
+from akashic_aurora.shell.steps import normalise, only_looks
+from akashic_aurora.store.actions import CANCELLED, EDIT, FAILED, OK, READ, SHELL
 from akashic_aurora.util.clock import MINUTE, SECOND
 from akashic_aurora.util.text import clip
 
@@ -25,6 +25,8 @@ MAX_STEPS = 40
 # With no episode open, only enough steps are kept to tell that a fix was just applied.
 IDLE_STEPS = 10
 STEP_CHARS = 400
+# For this many calls after a failure, even one that only looks may be taking its place.
+NEARBY = 4
 MAX_PENDING = 16
 REMEMBERED_CALLS = 128
 MAX_RESULTS = 50
@@ -53,6 +55,8 @@ class Call:
         time: int,
         number: int = 0,
         detail: str = "",
+        folder: str = "",
+        parameters: str = "",
     ) -> None:
         self.id = id
         self.tool = tool
@@ -61,6 +65,8 @@ class Call:
         self.time = time
         self.number = number
         self.detail = detail
+        self.folder = folder
+        self.parameters = parameters
 
     @property
     def target(self) -> tuple[str, str]:
@@ -166,6 +172,8 @@ class Actor:
         # The lessons that were due in this context, in either arm of the holdout, each with the
         # episode that it first came for, or "" if it came ahead of any.
         self.eligible: dict[str, str] = {}
+        # Those of them that came first, before any call.
+        self.briefed: list[str] = []
         # The lessons that have already stopped one of its calls.
         self.guarded: list[str] = []
         self.recent: list[str] = []
@@ -193,6 +201,12 @@ class Actor:
     def errors(self) -> str:
         """The errors that it is working on."""
         return "\n".join(episode.latest.detail for episode in self.open_episodes())
+
+    def has_news(self, episode: Episode) -> bool:
+        """Whether there is more to learn from an episode: it has ended, or a retry just failed."""
+        return episode.state != OPEN or (
+            episode.failures > 1 and episode.latest.number == self.calls
+        )
 
     def launched(self, call_id: str) -> Call | None:
         """The background call with this id, if it has yet to report."""
@@ -267,8 +281,11 @@ class Actor:
         command, path = data.get("command", ""), data.get("path", "")
         detail = data.get("error") or data.get("change", "")
         call = Call(call_id, data["tool"], command, path, began, self.calls, detail)
+        call.folder, call.parameters = data.get("folder", ""), data.get("parameters", "")
         if data.get("pending"):
             self.pending = [*self.pending[1 - MAX_PENDING :], call]
+            if not any(corrects(call, each.latest) for each in self.open_episodes()):
+                self._progress(call, succeeded=False)  # a service may never report
             return
         self.cycles[-1].count(call.tool, status)
         self.results = (self.results + _MARKS.get(status, ""))[-MAX_RESULTS:]
@@ -287,18 +304,31 @@ class Actor:
         self.episodes.append(Episode(event_id, call))
 
     def _progress(self, call: Call, succeeded: bool) -> None:
-        for episode in self.open_episodes() if succeeded else ():
-            if call.time > episode.latest.time and corrects(call, episode.latest):
-                episode.state, episode.success = RECOVERED, call
-        if call.tool == EDIT or (call.command and not _only_looks(call.command)):
-            command = clip(call.command, STEP_CHARS)
-            step = Call(call.id, call.tool, command, call.path, call.time, call.number, call.detail)
+        waiting = self.open_episodes()
+        retried = [e for e in waiting if call.time > e.latest.time and corrects(call, e.latest)]
+        for episode in retried if succeeded else ():
+            episode.state, episode.success = RECOVERED, call
+        if call.command:
+            is_near = any(call.number <= each.latest.number + NEARBY for each in waiting)
+            is_whole = bool(retried) or is_near
+            may_be_a_fix = is_whole or not only_looks(call.command)
+        else:  # another tool's call matters only while such a tool is failing
+            is_whole, is_wanted = (
+                True,
+                any(each.latest.tool not in (SHELL, READ, EDIT) for each in waiting),
+            )
+            may_be_a_fix = call.tool == EDIT or (is_wanted and call.tool != READ)
+        if may_be_a_fix:
+            step = Call(**vars(call))
+            step.command = call.command if is_whole else clip(call.command, STEP_CHARS)
             self.steps = [*self.steps[1 - (MAX_STEPS if self.episodes else IDLE_STEPS) :], step]
 
     def _impression(self, event: kinds.Impression) -> None:
         data = event.data
         self.shown.update(dict.fromkeys(data["lessons"], True))
         self.cycles[-1].recalled |= bool(data["eligible"])
+        if data["moment"] == "ahead" and not (self.calls or data["call"] or self.briefed):
+            self.briefed = data["eligible"]
         if data["moment"] == "guard":
             self.guarded += data["lessons"] or data["eligible"]
         new = [lesson for lesson in data["eligible"] if lesson not in self.eligible]
@@ -354,10 +384,3 @@ class Actor:
         actor.episodes = [Episode.load(episode) for episode in dumped["episodes"]]
         actor.cycles = [Cycle.load(cycle) for cycle in dumped["cycles"]]
         return actor
-
-
-def _only_looks(command: str) -> bool:
-    steps = parse(command)
-    return any(s.inspects for s in steps) and all(
-        (s.inspects or s.is_noise) and not s.edits for s in steps
-    )

@@ -12,12 +12,20 @@ if TYPE_CHECKING:
     from akashic_aurora.store import kinds
 
 
+# Raise it when mining a transcript again would be worth the while. 0.2.0 had 0.
+RULES = 1
+
+
 class Bookmark(NamedTuple):
-    """`head` identifies the file's start. It was read to `end`, and is read again from `resume`."""
+    """`head` identifies the file's start. It was read to `end`, and is read again from `resume`.
+
+    `rules` is the version of the rules that its start was mined by.
+    """
 
     head: int = 0
     end: int = 0
     resume: int = 0
+    rules: int = RULES
 
     def within(self, head: int, size: int) -> Bookmark:
         """This bookmark, or the start of a file that has since been replaced or cut short."""
@@ -26,7 +34,7 @@ class Bookmark(NamedTuple):
     def moved(self, end: int, *unfinished: int | None) -> Bookmark:
         """Read to `end`, and to be read again from the first thing that was unfinished there."""
         starts = (each for each in (end, *unfinished) if each is not None)
-        return Bookmark(self.head, end, min(starts))
+        return Bookmark(self.head, end, min(starts), self.rules)
 
 
 def bookmarks(index: Index) -> dict[str, Bookmark]:
@@ -34,14 +42,17 @@ def bookmarks(index: Index) -> dict[str, Bookmark]:
 
 
 def _fold(db: sqlite3.Connection, events: list[kinds.Transcript]) -> None:
-    rows = [(event.data["file"], *event.data["bookmark"]) for event in events]
-    db.executemany("REPLACE INTO bookmarks VALUES (?, ?, ?, ?)", rows)
+    rows = [
+        (event.data["file"], *event.data["bookmark"], event.data.get("rules", 0))
+        for event in events
+    ]
+    db.executemany("REPLACE INTO bookmarks VALUES (?, ?, ?, ?, ?)", rows)
 
 
 BOOKMARKS = Projection(
     "bookmarks",
-    version=1,
+    version=2,
     kinds=["transcript"],
-    tables={"bookmarks": "(file TEXT PRIMARY KEY, head INT, size INT, resume INT)"},
+    tables={"bookmarks": "(file TEXT PRIMARY KEY, head INT, size INT, resume INT, rules INT)"},
     fold=_fold,
 )

@@ -1,19 +1,30 @@
-"""Turning a finished episode into lessons. The hooks and `mine` both come here."""
+"""Turning episodes into evidence, and evidence into lessons. The hooks and `mine` both come here.
+
+Each failure becomes an `attempt` event. Once the attempts at a cause prove a fix, each in which it
+worked becomes a `sighting`, and those are what the catalog makes a lesson from.
+"""
 
 from __future__ import annotations
 
+import re
 import zlib
 
-from akashic_aurora.memory.analysis.symptoms import chief, is_about_code, symptoms
-from akashic_aurora.memory.learning import lint_fixes, remedies
-from akashic_aurora.memory.learning.remedies import Attempt
-from akashic_aurora.memory.lessons import catalog
-from akashic_aurora.memory.lessons.history import ended_at, has_sighting
+from akashic_aurora.memory.analysis.faithfulness import unsupported
+from akashic_aurora.memory.analysis.symptoms import chief
+from akashic_aurora.memory.analysis.words import weight
+from akashic_aurora.memory.learning import lint_fixes
+from akashic_aurora.memory.learning.attempts import attempts, head
+from akashic_aurora.memory.learning.remedies import remedies
+from akashic_aurora.memory.lessons import catalog, causes, fixes, history
+from akashic_aurora.memory.lessons.cues import Cues, Situation
+from akashic_aurora.memory.lessons.lesson import CORRECTION, WORKED
 from akashic_aurora.memory.lessons.risky_fixes import is_denial, without_bypass
+from akashic_aurora.memory.lessons.staleness import anchors
+from akashic_aurora.memory.recall.relevance import relevance
+from akashic_aurora.memory.recall.search import weigh
 from akashic_aurora.shell.risk import recipes
 from akashic_aurora.shell.risk.effects import EVADES
-from akashic_aurora.shell.steps import INTERPRETERS, blamed, parse
-from akashic_aurora.store.actions import SHELL
+from akashic_aurora.shell.steps import INTERPRETERS, parse
 from akashic_aurora.util import prompt_injection
 from akashic_aurora.util.text import gist, shorten
 
@@ -23,9 +34,8 @@ if TYPE_CHECKING:
 
     from akashic_aurora.memory.analysis.symptoms import Symptom
     from akashic_aurora.memory.episodes.state import Actor, Episode
-    from akashic_aurora.memory.learning.remedies import Remedy
-    from akashic_aurora.store import payloads
-    from akashic_aurora.store.events import Event
+    from akashic_aurora.memory.learning.attempts import Attempt, Remedy
+    from akashic_aurora.store import kinds, payloads
     from akashic_aurora.store.store import Store
 
 # A lesson that fits a failure this well is the lesson for it, and a second would only be noise.
@@ -35,185 +45,236 @@ UNIQUE_CALL_ID = 20
 
 
 class Finding:
-    """One complaint of a failure, and what was seen to cure it."""
+    """One cause of a failure, what was tried for it, and how that ended."""
 
-    def __init__(self, attempt: Attempt, symptom: Symptom, remedy: Remedy) -> None:
+    def __init__(self, attempt: Attempt, symptom: Symptom, tried: list[Remedy]) -> None:
         self.attempt = attempt
         self.symptom = symptom
-        self.remedy = remedy
-        step = blamed(attempt.failure.command, attempt.failure.detail)
-        self.command = without_bypass(step.text if step else attempt.failure.command)
-        self.program = step.program if step else ""
+        self.tried = tried
+        typed = attempt.failed.text if attempt.failed else ""
+        self.command = shorten(typed if symptom.is_refusal else without_bypass(typed), 400)
 
     @property
-    def key(self) -> str:
-        """Equal for every sighting of one failure."""
-        symptom = self.symptom
+    def cause(self) -> str:
+        """Equal for every failure of one cause. It is the id of that cause's own lesson too."""
+        symptom, failed = self.symptom, self.attempt.failed
         if symptom.rules:
-            return f"rule:{symptom.rules[0]}"
-        if symptom.subject.startswith(("program:", "module:", "variable:")):
-            return symptom.subject
-        return f"{self.program} {symptom.subject or ' '.join(symptom.words)}"
+            key = f"rule:{symptom.rules[0]}"
+        elif symptom.subject.startswith(("program:", "module:", "variable:", "condition:unq")):
+            key = symptom.subject
+        else:
+            program = failed.program if failed else self.attempt.failure.tool
+            key = f"{program} {symptom.subject or ' '.join(symptom.words)}"
+        # Below the root, an error may have nothing to do with what it has at the root.
+        return f"m{_digest(f'{key} drifted' if self.has_drifted else key)[:10]}"
+
+    @property
+    def has_drifted(self) -> bool:
+        return any(remedy.text == fixes.DRIFTED for remedy in self.tried)
+
+    @property
+    def ending(self) -> str:
+        attempt = self.attempt
+        if not attempt.retry:
+            return ""
+        if attempt.is_loose and not self.tried:
+            return ""
+        if not attempt.is_gone(self.symptom):
+            return causes.PERSISTED
+        failure, retry = attempt.failure, attempt.retry
+        is_same = (failure.command, failure.folder, failure.parameters) == (
+            retry.command,
+            retry.folder,
+            retry.parameters,
+        )
+        is_idle = not (self.tried or attempt.is_edited or attempt.is_busy)
+        return causes.PASSED if is_same and is_idle else causes.GONE
 
     @property
     def error(self) -> str:
-        """The line to recognise it by, and the next one too if it names nothing in particular."""
-        lines = [self.symptom.line]
-        if not (self.symptom.subject or self.symptom.located):
-            lines += [each.line for each in symptoms(self.attempt.failure.detail)]
+        """The line to recognise it by, and the next telling one unless it has a subject."""
+        symptom, lines = self.symptom, [self.symptom.line]
+        if not (symptom.subject or symptom.located):
+            lines += [each.line for each in self.attempt.symptoms if weight(each.words) >= 2]
         return "\n".join([*dict.fromkeys(lines)][:2])
 
     @property
     def trigger(self) -> str:
-        command = gist(self.command.replace("`", "'"), 60)
-        line = self.symptom.line
+        failed, line = self.attempt.failed, self.symptom.line
+        name = " ".join(head(failed, line)) if failed else self.attempt.failure.tool
         message = line.partition(": ")[2] if self.symptom.located else line
-        return f"`{command}` fails with: {shorten(message, 200)}"
+        message = re.sub(r"(?<!\S)/\S{40,}(?=: )", "PATH", message)
+        return f"`{gist(name.replace('`', ''), 60)}` fails with: {shorten(message, 200)}"
 
 
-def findings(actor: Actor, episode: Episode) -> Iterator[Finding]:
-    """What each retry in an episode proves."""
-    retries = [*episode.trail[1:], episode.success]
-    for failure, retry in zip(episode.trail, retries, strict=True):
-        if retry and failure.tool == SHELL:
-            steps = [step for step in actor.steps if failure.number < step.number < retry.number]
-            left = None if retry is episode.success else symptoms(retry.detail)
-            yield from _proven(Attempt(failure, steps, retry), left)
-
-
-def sightings(store: Store, session: str, found: list[Finding], told: str) -> list[Event]:
-    """Events for the findings that are news. `told` is what Aurora had itself said to the actor."""
+def evidence(
+    store: Store, actor: Actor, episode: Episode, told: str, *, unfinished: bool = False
+) -> list[kinds.Attempt]:
+    """The `attempt` events that are news. `told` is what Aurora had itself said to the actor."""
     events = []
-    for finding in found:
-        failure, fix = finding.attempt.failure, finding.remedy.text
-        call = (
-            failure.id
-            if len(failure.id) >= UNIQUE_CALL_ID
-            else f"{session} {failure.id or failure.time}"
-        )
-        event_id = f"s{_digest(f'{call} {finding.key}')}"
-        if has_sighting(store.index, event_id):
-            continue
-        # Output that gives orders may have ordered the step as well.
-        if prompt_injection.objection(failure.detail):
-            continue
-        lesson_id = _home(store, finding)
-        if not lesson_id or _is_echo(finding, lesson_id, told) or not _is_faithful(finding):
-            continue
-        from akashic_aurora.memory.lessons.staleness import anchors
-
-        data: payloads.Sighting = {
-            "id": lesson_id,
-            "kind": "correction" if "instead" in fix else "worked",
-            "trigger": finding.trigger,
-            "fix": fix,
-            "command": shorten(finding.command, 400),
-            "error": finding.error,
-            "author": "aurora",
-            "source": f"session {session}",
-            "anchors": anchors(store.project.root, [], _subjects(finding)),
-            "session": session,
-            "seen": failure.time,
-            "remedy": finding.remedy.key and _digest(finding.remedy.key),
-            "calls": [failure.id, finding.attempt.retry.id],
-        }
-        if effect := _effect_seen(store, finding):
-            data["effect_seen"] = effect
-        if _is_explained(store, finding):
-            data["explained"] = True
-        events.append(store.event("sighting", data, id=event_id))
+    for attempt in attempts(actor, episode, unfinished=unfinished):
+        failure, retry = attempt.failure, attempt.retry
+        is_unique = len(failure.id) >= UNIQUE_CALL_ID
+        call = _digest(failure.id if is_unique else f"{actor.session} {failure.id or failure.time}")
+        for finding in _findings(attempt):
+            cause, ending = finding.cause, finding.ending
+            if causes.is_noted(store.index, cause, call, ending):
+                continue
+            if not (lesson := _home(store, finding)):
+                continue
+            data: payloads.Attempt = {
+                "id": lesson,
+                "cause": cause,
+                "call": call,
+                "session": actor.session,
+                "seen": failure.time,
+                "calls": [failure.id, retry.id if retry else ""],
+                "cost": retry.number - failure.number if retry else 1,
+                "trigger": finding.trigger,
+                "command": finding.command,
+                "error": finding.error,
+                "ending": ending,
+                "tried": [
+                    _described(store, finding, remedy)
+                    for remedy in finding.tried
+                    if ending == causes.PERSISTED or not _is_echo(remedy, lesson, told)
+                    if _is_faithful(finding, remedy)
+                ],
+            }
+            events.append(store.event("attempt", data, id=f"a{_digest(call + cause + ending)}"))
     return events
 
 
-def _proven(attempt: Attempt, left: list[Symptom] | None) -> Iterator[Finding]:
-    """`left` is the symptoms of a retry that failed too, and None if it succeeded."""
-    error = attempt.failure.detail
-    found = symptoms(error)
-    if diagnostics := list(filter(lint_fixes.is_lint, found)):
-        # A retry that fails proves a rule satisfied only if the linter ran and named others.
-        if left is None or any(map(lint_fixes.is_lint, left)):
-            remaining = {rule for symptom in left or () for rule in symptom.rules}
-            by_rule = {
-                each.rules[0]: each for each in diagnostics if each.rules[0] not in remaining
-            }
-            for symptom in by_rule.values():
-                if cure := lint_fixes.remedy(attempt, symptom, diagnostics):
-                    yield Finding(attempt, symptom, cure)
-    elif main := chief(found):
-        # Otherwise only when a missing thing is no longer missed, and a step named it.
-        moved_on = left and main.is_setup and all(each.name != main.name for each in left)
-        cure = remedies.remedy(attempt, main, is_about_code(error, found))
-        if cure and (left is None or (moved_on and main.name in cure.text.lower())):
-            yield Finding(attempt, main, cure)
+def sightings(store: Store, news: list[kinds.Attempt]) -> list[kinds.Sighting]:
+    """The `sighting` events that follow from these attempts, together with those on record."""
+    events: dict[str, kinds.Sighting] = {}
+    for lesson in dict.fromkeys(event.data["id"] for event in news if event.data["tried"]):
+        known = causes.attempts_at(store.index, lesson)
+        known += [event.data for event in news if event.data["id"] == lesson]
+        record = causes.Evidence(known)
+        for attempt in (each for each in known if each["ending"] == causes.GONE):
+            for tried in (each for each in attempt["tried"] if record.proves(each["remedy"])):
+                event_id = f"s{_digest(attempt['call'] + attempt['cause'] + tried['remedy'])}"
+                if not history.has_sighting(store.index, event_id):
+                    data = _sighting(store, lesson, attempt, tried)
+                    events[event_id] = store.event("sighting", data, id=event_id)
+    return [*events.values()]
+
+
+def _findings(attempt: Attempt) -> Iterator[Finding]:
+    """One for each lint rule that a failure breaks, or else one for its chief complaint."""
+    # Output that gives orders may have ordered the steps as well.
+    is_planted = bool(prompt_injection.objection(attempt.error))
+    by_rule = {
+        each.rules[0]: each for each in reversed(attempt.symptoms) if lint_fixes.is_lint(each)
+    }
+    # A retry that fails shows a rule to be met only if the linter ran, and named others.
+    is_linted = (
+        not attempt.is_loose
+        and attempt.retry
+        and (attempt.left is None or any(map(lint_fixes.is_lint, attempt.left)))
+    )
+    for symptom in by_rule.values():
+        is_known = is_linted and not is_planted
+        yield Finding(attempt, symptom, lint_fixes.remedies(attempt, symptom) if is_known else [])
+    if not by_rule and (main := chief(attempt.symptoms)):
+        yield Finding(attempt, main, [] if is_planted else remedies(attempt, main))
 
 
 def _home(store: Store, finding: Finding) -> str:
-    """The id of the lesson that a finding belongs to, or "" if there should be none."""
-    from akashic_aurora.memory.lessons.cues import Situation
-    from akashic_aurora.memory.recall.search import weigh
-
-    own = f"m{_digest(finding.key)[:10]}"
-    if ended_at(store.index, own) is not None:
+    """The id of the lesson that a finding belongs to, or "" if a person wants none for it."""
+    own, index = finding.cause, store.index
+    if history.was_forgotten(index, own):
         return ""
-    if catalog.get(store.index, own):
+    if catalog.get(index, own):
         return own
     situation = Situation(command=finding.command, error=finding.symptom.line)
-    for match in weigh(store.index, situation):
-        entry = catalog.get(store.index, match.lesson.id) if match.relevance >= COVERED else None
-        if (
-            entry
-            and not entry.lesson.record.refuted
-            and not (entry.mined and finding.symptom.rules)
+    for match in weigh(index, situation):
+        lesson = match.lesson
+        is_another = finding.symptom.rules or finding.has_drifted != (lesson.fix == fixes.DRIFTED)
+        if match.relevance >= COVERED and not (
+            lesson.record.refuted or (lesson.is_derived and is_another)
         ):
+            return lesson.id
+    for entry in catalog.retired_mined(index) if finding.tried else ():
+        if relevance(entry.lesson, Cues.load(entry.cues), situation)[0] >= COVERED:
             return entry.lesson.id
     return own
 
 
-def _effect_seen(store: Store, finding: Finding) -> str:
-    """A risk that the lesson's own text will not show: in the whole error, or inside a script."""
-    if is_denial(finding.attempt.failure.detail):
-        return EVADES
-    root = store.project.root
+def _described(store: Store, finding: Finding, remedy: Remedy) -> payloads.Tried:
+    """A remedy, with what is known now of its risk and will not show in the lesson's text."""
+    root, error = store.project.root, finding.attempt.error
+    advised = _advised(remedy.text)
     already = {*recipes.effects(finding.command, root)}
-    advised = finding.remedy.text.partition("\n")[0].split("`")[1::2]
     inside = (effect for command in advised for effect in recipes.effects(command, root))
-    return next((effect for effect in inside if effect not in already), "")
-
-
-def _is_explained(store: Store, finding: Finding) -> bool:
-    """Whether the error itself asks for each step, or the step's recipe could be read."""
-    error, root = finding.attempt.failure.detail, store.project.root
-    advised = finding.remedy.text.partition("\n")[0].split("`")[1::2]
-    return all(
+    effect = EVADES if is_denial(error) else next((e for e in inside if e not in already), "")
+    # The error itself asks for each step, or the step's recipe could be read.
+    is_explained = all(
         each.removeprefix("./") in error or recipes.is_readable(each, root) for each in advised
     )
+    is_refused = finding.symptom.is_refusal and fixes.is_rewrite(remedy.text)
+    old, new = fixes.swapped_words(remedy.text) or ("", "")
+    is_relaunched = new.endswith(f" {old}") and not finding.attempt.is_about_code
+    is_foreseeable = is_refused or is_relaunched or remedy.text == fixes.DRIFTED
+    return {
+        "remedy": _digest(remedy.key),
+        "fix": remedy.text.replace(f" {root}/", " "),
+        "linked": remedy.linked,
+        "foreseeable": is_foreseeable,
+        "effect_seen": effect,
+        "explained": is_explained,
+    }
 
 
-def _is_echo(finding: Finding, lesson_id: str, told: str) -> bool:
-    """Whether the actor only did what we had told it to."""
-    commands = finding.remedy.text.split("`")[1::2]
-    if finding.symptom.rules:
-        return f"(source: {lesson_id})" in told
-    return bool(told) and all(command in told for command in commands)
-
-
-def _is_faithful(finding: Finding) -> bool:
-    from akashic_aurora.memory.analysis.faithfulness import unsupported
-
-    sources = finding.attempt.sources
-    return not unsupported(finding.remedy.text, sources) and not unsupported(
-        finding.trigger, [*sources, finding.command.replace("`", "'")]
+def _sighting(
+    store: Store, lesson: str, attempt: payloads.Attempt, tried: payloads.Tried
+) -> payloads.Sighting:
+    steps = (step for command in _advised(tried["fix"]) for step in parse(command))
+    scripts = (
+        word for step in steps for word in step.words[: 2 if step.program in INTERPRETERS else 1]
     )
+    return {
+        "id": lesson,
+        "kind": CORRECTION if fixes.is_rewrite(tried["fix"]) else WORKED,
+        "trigger": attempt["trigger"],
+        "fix": tried["fix"],
+        "command": attempt["command"],
+        "error": attempt["error"],
+        "author": "aurora",
+        "source": f"session {attempt['session']}",
+        "anchors": anchors(store.project.root, [], " ".join(scripts)),
+        "session": attempt["session"],
+        "seen": attempt["seen"],
+        "calls": attempt["calls"],
+        "cause": attempt["cause"],
+        "remedy": tried["remedy"],
+        "effect_seen": tried["effect_seen"],
+        "explained": tried["explained"],
+        "foreseeable": tried["foreseeable"],
+    }
 
 
-def _subjects(finding: Finding) -> str:
-    """The text that names the files which the fix depends on."""
-    first_line = finding.remedy.text.partition("\n")[0]
-    if finding.symptom.rules:
-        return first_line
-    steps = (step for command in first_line.split("`")[1::2] for step in parse(command))
-    scripts = (step.words[: 2 if step.program in INTERPRETERS else 1] for step in steps)
-    return " ".join(word for words in scripts for word in words)
+def _advised(fix: str) -> list[str]:
+    return fix.partition("\n")[0].partition(" instead of ")[0].split("`")[1::2]
+
+
+def _is_echo(remedy: Remedy, lesson: str, told: str) -> bool:
+    """Whether the actor only did what we had told it to."""
+    if remedy.key == "edit":
+        return f"(source: {lesson})" in told
+    return bool(told) and all(command in told for command in _advised(remedy.text))
+
+
+def _is_faithful(finding: Finding, remedy: Remedy) -> bool:
+    """Whether each word that a fix quotes was seen. Stock sentences quote none."""
+    attempt = finding.attempt
+    calls = filter(None, (attempt.failure, *attempt.steps, attempt.retry))
+    seen = [f"{c.tool} {c.command} {c.parameters} {c.folder} {c.detail}" for c in calls]
+    quoted = " ".join(remedy.text.partition("\n")[0].split("`")[1::2])
+    words = re.split(rf"[\s,'\"():]+|{'|'.join(fixes.PLACEHOLDERS)}", quoted)
+    claims = " ".join(f"`{word}`" for word in words if word)
+    return not unsupported(claims, [*seen, fixes.QUOTE, fixes.DRIFTED, *finding.symptom.rules])
 
 
 def _digest(text: str) -> str:

@@ -25,7 +25,8 @@ _PREPARING = ("first", "before", "then", "after", "retry", "again")
 def settle(store: Store, settings: Settings, actor: Actor) -> list[Event]:
     """The events that close the actor's finished episodes. Call it between model replies."""
     actor.expire(clock.now())
-    events = []
+    attempts: list[Event] = []
+    verdicts = []
     for episode in list(actor.episodes):
         entries = (catalog.get(store.index, each.lesson) for each in episode.deliveries)
         fixes = {entry.lesson.id: entry.lesson.fix for entry in entries if entry}
@@ -35,21 +36,22 @@ def settle(store: Store, settings: Settings, actor: Actor) -> list[Event]:
         )
         if undecided and (step := _replacement(actor, episode, fixes)):
             episode.state, episode.success = RECOVERED, step
-        if episode.state == OPEN:
-            continue
-        # The id is the episode's, so an episode that two processes settle counts once.
-        verdict = store.event("verdict", _judge(actor, episode, fixes), id=f"v{episode.id}")
-        # Doing as one was told teaches nothing new.
-        heeded = verdict.data["followed"] and not verdict.data["refuted"]
-        if settings.capture and not heeded and (episode.success or episode.failures > 1):
-            from akashic_aurora.memory.learning.capture import findings, sightings
+        if settings.capture and actor.has_news(episode):
+            from akashic_aurora.memory.learning.capture import evidence
 
-            read = verdict.data["lessons"]
+            read = (each.lesson for each in episode.deliveries if each.shown)
             told = "".join(f"{fixes.get(lesson, '')} (source: {lesson})" for lesson in read)
-            events += sightings(store, actor.session, [*findings(actor, episode)], told)
-        actor.apply(verdict)
-        events.append(verdict)
-    return events
+            attempts += evidence(store, actor, episode, told)
+        if episode.state != OPEN:
+            # The id is the episode's, so an episode that two processes settle counts once.
+            verdict = store.event("verdict", _judge(actor, episode, fixes), id=f"v{episode.id}")
+            actor.apply(verdict)
+            verdicts.append(verdict)
+    if not attempts:
+        return verdicts
+    from akashic_aurora.memory.learning.capture import sightings
+
+    return [*attempts, *sightings(store, attempts), *verdicts]
 
 
 def settle_idle(store: Store, settings: Settings) -> None:

@@ -1,55 +1,85 @@
-"""The edit that satisfied a lint rule."""
+"""The project's way to meet a lint rule: its auto-fix, or an edit that shows how."""
 
 from __future__ import annotations
 
+import re
+
 from akashic_aurora.memory.analysis.words import terms
-from akashic_aurora.memory.learning.remedies import MAX_QUOTE, Remedy
-from akashic_aurora.shell.steps import parse
+from akashic_aurora.memory.learning.attempts import Remedy, is_quotable
+from akashic_aurora.memory.learning.purposes import formats
+from akashic_aurora.memory.learning.remedies import in_general
+from akashic_aurora.memory.lessons import fixes
+from akashic_aurora.shell.risk import code
+from akashic_aurora.util.text import CUT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from akashic_aurora.memory.analysis.symptoms import Symptom
     from akashic_aurora.memory.episodes.state import Call
-    from akashic_aurora.memory.learning.remedies import Attempt
+    from akashic_aurora.memory.learning.attempts import Attempt
 
+MAX_LINES = 7
+_TOKEN = r"\w+|[=!<>?]+"
 # Rules that report broken code rather than a project's convention.
 _BUGS = ("typecheck", "f821", "e999", "e0602", "no-undef", "invalid-syntax")
 
 
 def is_lint(symptom: Symptom) -> bool:
-    """Whether a diagnostic is a linter's. A compiler's errors are ordinary red-then-green work."""
+    """Whether a diagnostic is a linter's. A compiler's or a test's is red-then-green work."""
     if not (symptom.rules and symptom.located) or any(rule in _BUGS for rule in symptom.rules):
         return False
     compiles = any(
         mark in symptom.line for mark in (": error: ", ": error[", ": error TS", ": error CS")
     )
-    return not compiles or any("untyped" in rule or rule[:2] == "-w" for rule in symptom.rules)
+    if compiles:
+        return any("untyped" in rule or rule[:2] == "-w" for rule in symptom.rules)
+    # A linter gives the column too, where a failing test gives only the line.
+    place = next(word for word in symptom.line.split() if ":" in word)
+    return place.rstrip(":").count(":") > 1 or "," in place or "test" not in place.lower()
 
 
-def remedy(attempt: Attempt, symptom: Symptom, others: list[Symptom]) -> Remedy | None:
-    """The change that belongs to this diagnostic, or else the file that shows how it was met."""
+def remedies(attempt: Attempt, symptom: Symptom) -> list[Remedy]:
+    """The edit that belongs to this diagnostic, or if its file was not edited, the auto-fix."""
     file = _file(symptom)
     edits = [call for call in attempt.steps if call.path and _same_file(call.path, file)]
-    alone = len(edits) == 1 and all(_file(o) != file or o.rules == symptom.rules for o in others)
-    quotable = [edit for edit in edits if edit.detail]
-    best = max(quotable, key=lambda edit: _evidence(edit, attempt, symptom), default=None)
-    if best and (alone or _evidence(best, attempt, symptom)):
-        return Remedy(f"This edit to `{best.path}` satisfied it:\n{best.detail}", "edit")
-    commands = [call.command for call in (*attempt.steps, attempt.retry)]
-    for step in (step for command in commands for step in parse(command)):
-        short = len(step.text) <= MAX_QUOTE and "\n" not in step.text and "`" not in step.text
-        if short and not edits and {"--fix", "--write"}.intersection(step.flags):
-            return Remedy(f"Run `{step.text}`.", " ".join([step.program, *step.flags]))
-        if short and step.edits and any(_same_file(arg, file) for arg in step.args):
-            return Remedy(f"This edit satisfied it: `{step.text}`", "edit")
-    if edits:
-        return Remedy(f"An edit to `{edits[-1].path}` satisfied it: do as that file now does.", "")
-    return None
+    if not edits:
+        steps = [*attempt.between(), *filter(None, [attempt.again])]
+        fixers = [step for step in steps if formats(step) and is_quotable(step.text)]
+        fixers = [] if attempt.is_edited or (attempt.failed and formats(attempt.failed)) else fixers
+        return [
+            Remedy(fixes.first([in_general(s, attempt, symptom)]), linked=True) for s in fixers[-1:]
+        ]
+    others = [each for each in attempt.symptoms if is_lint(each) and each.rules != symptom.rules]
+    is_alone = len(edits) == 1 and all(_file(each) != file for each in others)
+    showing = [edit for edit in edits if _shows_how(edit.detail)]
+    best = max(showing, key=lambda edit: _evidence(edit, attempt, symptom), default=None)
+    if best and (is_alone or _evidence(best, attempt, symptom)):
+        text = f"This project meets `{symptom.rules[0]}` like this:\n{best.detail}"
+        return [Remedy(text, linked=True, key="edit")]
+    return []
+
+
+def _shows_how(change: str) -> bool:
+    """An edit that only deletes says no more than the message. One that silences meets no rule."""
+    lines = change.split("\n")
+    old, new = ([line[2:] for line in lines if line.startswith(sign)] for sign in "-+")
+    if CUT in change or len(lines) > MAX_LINES or any(map(code.of_addition, new)):
+        return False
+    before, after = (
+        {
+            word
+            for line in each
+            if not line.startswith(("//", "#"))
+            for word in re.findall(_TOKEN, line)
+        }
+        for each in (old, new)
+    )
+    return bool(after - before)
 
 
 def _evidence(edit: Call, attempt: Attempt, symptom: Symptom) -> int:
     """How surely an edit answers a diagnostic: by its rule, its quoted source line or its names."""
-    _, _, rest = attempt.failure.detail.partition(symptom.line[-60:])
+    _, _, rest = attempt.error.partition(symptom.line[-60:])
     quoted = rest.split("\n")[1].rpartition("] ")[2].strip() if "\n" in rest else ""
     change = edit.detail.lower()
     names = terms(" ".join(symptom.values)).intersection(terms(change))

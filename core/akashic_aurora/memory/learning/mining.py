@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from akashic_aurora.memory.episodes.command_history import History
 from akashic_aurora.memory.episodes.outcomes import judged, outcome_data
-from akashic_aurora.memory.episodes.state import OPEN, Actor, Episode
+from akashic_aurora.memory.episodes.state import Actor
 from akashic_aurora.memory.learning import capture
 from akashic_aurora.store.actions import FAILED, Outcome
 from akashic_aurora.store.events import Event
@@ -44,9 +44,12 @@ class Harvest:
     session: str = ""
     calls: int = 0
     failures: int = 0
-    sightings: list[Event] = field(default_factory=list)
+    attempts: list[kinds.Attempt] = field(default_factory=list)
+    sightings: list[kinds.Sighting] = field(default_factory=list)
     history: History = field(default_factory=History)
     resume: int | None = None
+    # Whether 0.2.0 mined its start.
+    is_outdated: bool = False
 
 
 def harvest(store: Store, past: Iterable[Past], counted: int = 0) -> Harvest:
@@ -54,12 +57,8 @@ def harvest(store: Store, past: Iterable[Past], counted: int = 0) -> Harvest:
     result = Harvest()
     actors: dict[tuple[str, str], Actor] = {}
     starts: dict[str, int] = {}
+    noted: dict[str, kinds.Attempt] = {}
     told, time = "", 0
-
-    def learn(actor: Actor, episode: Episode) -> None:
-        found = [*capture.findings(actor, episode)]
-        result.sightings += capture.sightings(store, actor.session, found, told)
-
     for number, call in enumerate(past):
         if not call.outcome:
             told = (told + call.told)[-MAX_TOLD:]
@@ -78,11 +77,20 @@ def harvest(store: Store, past: Iterable[Past], counted: int = 0) -> Harvest:
             result.failures += data["status"] == FAILED
         if data["status"] == FAILED:
             starts[str(number)] = call.start
-        for episode in [each for each in actor.episodes if each.state != OPEN]:
-            learn(actor, episode)
-            actor.episodes.remove(episode)
+        noted |= {each.id: each for each in take_news(store, actor, told)}
     for actor in actors.values():
         for episode in actor.episodes:
-            learn(actor, episode)
+            events = capture.evidence(store, actor, episode, told, unfinished=True)
+            noted |= {each.id: each for each in events}
+    result.attempts = [*noted.values()]
+    result.sightings = capture.sightings(store, result.attempts)
     result.resume = min((starts[e.id] for a in actors.values() for e in a.episodes), default=None)
     return result
+
+
+def take_news(store: Store, actor: Actor, told: str) -> list[kinds.Attempt]:
+    """The attempts that an actor's latest call completes. Its finished episodes are let go."""
+    due = filter(actor.has_news, actor.episodes)
+    events = [event for each in due for event in capture.evidence(store, actor, each, told)]
+    actor.episodes = actor.open_episodes()
+    return events

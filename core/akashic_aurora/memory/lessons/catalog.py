@@ -141,9 +141,10 @@ def latest_accepted(index: Index, kind: str, limit: int) -> list[CatalogEntry]:
     return select(index, f"WHERE number IN ({newest} ORDER BY time DESC LIMIT ?)", kind, limit)
 
 
-def has_rules(index: Index) -> bool:
-    """Whether any constraint or decision is active."""
-    query = "SELECT 1 FROM lessons WHERE kind IN (?, ?) AND active LIMIT 1"
+def has_brief(index: Index) -> bool:
+    """Whether a session may have anything to be told: a rule, a decision or a mined lesson."""
+    query = """SELECT 1 FROM lessons WHERE kind IN (?, ?) AND active
+               UNION ALL SELECT 1 FROM sightings LIMIT 1"""
     return bool(index.rows(query, CONSTRAINT, DECISION))
 
 
@@ -163,6 +164,18 @@ def best_on_record(index: Index, limit: int) -> list[CatalogEntry]:
 def marks(index: Index, lesson_id: str) -> list[tuple[str, str]]:
     """What was counted for a lesson and for all that were merged into it, as (what, mark)."""
     return index.rows(_MARKS, lesson_id)
+
+
+def mined_with(index: Index, fix: str) -> list[Lesson]:
+    """The active mined lessons that give this fix, the best proven first."""
+    clause = """WHERE id IN (SELECT lesson FROM sightings) AND active AND mined
+                AND json_extract(fields, '$.fix') = ? ORDER BY sighted DESC, id"""
+    return [entry.lesson for entry in select(index, clause, fix)]
+
+
+def retired_mined(index: Index) -> list[CatalogEntry]:
+    """The mined lessons that somebody has ended."""
+    return select(index, "WHERE id IN (SELECT id FROM endings) AND mined")
 
 
 def sizes(index: Index) -> tuple[int, int]:

@@ -7,7 +7,7 @@ import sys
 from collections import defaultdict
 
 from akashic_aurora.memory.analysis.words import terms
-from akashic_aurora.memory.lessons import stances
+from akashic_aurora.memory.lessons import causes, stances
 from akashic_aurora.memory.lessons.catalog import POSTING_BYTES, REPLACEMENT, label_key
 from akashic_aurora.memory.lessons.cues import Cues
 from akashic_aurora.memory.lessons.lesson import Lesson
@@ -19,37 +19,48 @@ if TYPE_CHECKING:
 
     from akashic_aurora.store import kinds
 
-# A mined lesson reads as its best sighting: one that spells its fix out, that is not risky, with
-# the fix that has been verified in the most sessions, and among those our own, and the latest.
-_BEST_SIGHTING = """
-    SELECT event, fields, (SELECT max(seen) FROM sightings WHERE lesson = :id)
-    FROM sightings JOIN (SELECT remedy, count(DISTINCT session) AS votes FROM sightings
-                         WHERE lesson = :id GROUP BY remedy) USING (remedy)
-    WHERE lesson = :id
-    ORDER BY remedy != '' DESC, risky, votes DESC,
-             coalesce(json_extract(fields, '$.origin'), '') != '', seen DESC, event LIMIT 1"""
+# A lesson's sightings, each with the sessions that verified its fix. Our own and latest come first.
+_SIGHTED = """
+    SELECT remedy, risky, votes, seen, event, fields FROM sightings
+    JOIN (SELECT remedy, count(DISTINCT session) AS votes FROM sightings
+          WHERE lesson = ?1 AND NOT withdrawn GROUP BY remedy) USING (remedy)
+    WHERE lesson = ?1 AND NOT withdrawn
+    ORDER BY coalesce(json_extract(fields, '$.origin'), '') != '', seen DESC, event"""
 
 
 def fold(
     db: sqlite3.Connection,
     events: list[
-        kinds.Lesson | kinds.Sighting | kinds.Accept | kinds.Retire | kinds.Withdraw | kinds.Forget
+        kinds.Lesson
+        | kinds.Attempt
+        | kinds.Sighting
+        | kinds.Accept
+        | kinds.Retire
+        | kinds.Withdraw
+        | kinds.Forget
     ],
 ) -> None:
     folder = _Folder(db)
-    sighted = set()
+    touched = set()
     for event in events:
         if event.kind == "lesson":
             folder.write(Lesson(event.data, event.time), event.id, mined=False)
+        elif event.kind == "attempt":
+            causes.fold(db, event)
+            if event.data["ending"] in (causes.PERSISTED, causes.PASSED):
+                touched.add(event.data["id"])
         elif event.kind == "sighting":
-            sighted.add(folder.sight(event))
+            touched.add(folder.sight(event))
         elif event.kind == "accept":
             db.execute("INSERT OR IGNORE INTO acceptances VALUES (:lesson, :digest)", event.data)
+        elif event.kind == "withdraw" and event.supersedes:  # only these sightings of it
+            gone = [(each,) for each in event.supersedes]
+            db.executemany("UPDATE sightings SET withdrawn = 1 WHERE event = ?", gone)
+            touched.add(event.data["id"])
         else:
             folder.end(event)
-    for lesson_id in sorted(sighted):
-        event_id, fields, seen = db.execute(_BEST_SIGHTING, {"id": lesson_id}).fetchone()
-        folder.write(Lesson(json.loads(fields), seen), event_id, mined=True)
+    for lesson_id in sorted(touched):
+        folder.derive(lesson_id)
     folder.flush()
 
 
@@ -85,13 +96,36 @@ class _Folder:
         if is_member:
             self._review(lesson.id)
 
+    def derive(self, lesson_id: str) -> None:
+        """A mined lesson reads as its best sighting, and lapses while the evidence is against all.
+
+        The best spells its fix out, is not risky, and has the fix with the best record.
+        """
+        sightings = self.db.execute(_SIGHTED, [lesson_id]).fetchall()
+        attempts = self.db.execute(causes.OF_LESSON, [lesson_id]) if sightings else ()
+        evidence = causes.Evidence(json.loads(fields) for (fields,) in attempts)
+        standing = [
+            (not remedy, risky, -margin, position, event_id, fields)
+            for position, (remedy, risky, votes, _, event_id, fields) in enumerate(sightings)
+            if (margin := votes - evidence.against(remedy)) > 0
+        ]
+        if standing:
+            *_, event_id, fields = min(standing)
+            seen = max(row[3] for row in sightings)
+            self.write(Lesson(json.loads(fields), seen), event_id, mined=True)
+        elif self.db.execute(
+            "SELECT 1 FROM lessons WHERE id = ? AND mined", [lesson_id]
+        ).fetchone():
+            self._unpost(lesson_id)
+            self.db.execute("UPDATE lessons SET active = 0 WHERE id = ?", [lesson_id])
+
     def sight(self, event: kinds.Sighting) -> str:
         data, fields = event.data, dict(event.data)
         evidence = data["session"], data["seen"], data["remedy"]
         for name in ("session", "seen", "remedy", "calls"):
             del fields[name]
         row = (event.id, data["id"], *evidence, compact_json(fields), bool(_risk(Lesson(fields))))
-        self.db.execute("INSERT OR IGNORE INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        self.db.execute("INSERT OR IGNORE INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?, 0)", row)
         return str(data["id"])
 
     def end(self, event: kinds.Retire | kinds.Withdraw | kinds.Forget) -> None:

@@ -15,6 +15,7 @@ from akashic_aurora.util import globs
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from akashic_aurora.memory.lessons.lesson import Lesson
+    from akashic_aurora.store.project import Place
 
 MAX_LESSON_SYMPTOMS = 4
 _SUBJECT_AFTER = [[word] for word in ("when", "if", "before", "after", "run", "using", "with")]
@@ -73,9 +74,12 @@ class Situation:
         error: str | None = None,
         text: str = "",
         folder: str = "",
+        place: Place | None = None,
     ) -> None:
         self.command = command
         self.folder = folder
+        self.place = place
+        self.error = error or ""
         self.failed = error is not None
         self.text = text
         self.paths = [path] if path else globs.mentioned(text)[:20]

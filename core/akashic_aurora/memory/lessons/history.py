@@ -11,6 +11,15 @@ def has_sighting(index: Index, event_id: str) -> bool:
     return bool(index.rows("SELECT 1 FROM sightings WHERE event = ?", event_id))
 
 
+def guessed_sightings(index: Index) -> list[tuple[str, str, str]]:
+    """Those that 0.2.0 made here, which name no cause: each one's event, lesson and session."""
+    return index.rows(
+        """SELECT event, lesson, session FROM sightings WHERE NOT withdrawn
+           AND json_extract(fields, '$.cause') IS NULL
+           AND json_extract(fields, '$.origin') IS NULL"""
+    )
+
+
 def latest_sighting(index: Index, lesson_id: str) -> tuple[str, str, int] | None:
     """Its event's id, its session, and when it was seen."""
     query = "SELECT event, session, seen FROM sightings WHERE lesson = ? ORDER BY seen DESC LIMIT 1"

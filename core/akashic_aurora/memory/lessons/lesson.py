@@ -114,6 +114,8 @@ class Lesson:
         self.writer: str = data.get("writer", "")
         # Why its fix needs a person's approval, or "". See `risky_fixes`.
         self.risk = risk
+        # Whether the command alone shows that it will fail, so the fix needs no error beside it.
+        self.foreseeable: bool = fields.get("foreseeable", False)
         # How the files that it names looked when it was written. See `staleness`.
         self.anchors: list[list[Any]] = data.get("anchors", [])
         # The lessons that `curate` made it from, and that it supersedes.

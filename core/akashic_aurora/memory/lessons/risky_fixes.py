@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import re
 
+from akashic_aurora.memory.lessons import fixes
 from akashic_aurora.memory.lessons.lesson import DECISION
+from akashic_aurora.shell.rewriting import swapped
 from akashic_aurora.shell.risk import code, commands, names, prose
 from akashic_aurora.shell.risk.effects import (
     DESCRIPTIONS,
@@ -56,12 +58,16 @@ _MISSING = (
     r"|notfound|undefined|unresolved|not (?:been )?initiali[sz]ed|needs? (?:to be )?format"
 )
 _FORBIDS = (
-    r"(?i)(?:\b(?:never|not|no|don't|avoid|without|instead of|rather than|forbidden:?|banned:?)"
-    r"(?: (?:ever|run|running|use|using|pass|passing|add|adding|set|try|with|the|a))* ?"
+    r"(?i)(?:\b(?:never|not|no|don't|avoid|without|instead of|rather than|forbidden|banned)"
+    r"(?: (?:ever|run|running|use|using|pass|passing|add|adding|set|try|with|the|a|commands?))*"
+    r"(?:(?<!\bno)(?<!\bnot):)? ?"
     r"|`(?:,| or| nor|, or) )$"
 )
 # Options whose whole purpose is to stop a run that would otherwise go ahead.
-_SAFEGUARDS = r"dry-run|check|frozen|locked|immutable|strict|werror|verify|ff-only|deny|fail|race"
+_SAFEGUARDS = r"dry.?run|check|frozen|locked|immutable|strict|werror|verify|ff-only|deny|fail|race"
+# To put a cache where a sandbox lets it be written overrides nothing.
+_SCRATCH = r"(?i)[\w-]*(?:cache|tmpdir)[\w-]*="
+_OPENS = r"(?i)open|navigate|connect|select|load"
 
 
 def risk(lesson: Lesson) -> str:
@@ -96,6 +102,12 @@ def _effects(lesson: Lesson) -> Iterator[str]:
     error = lesson.error or lesson.result
     if lesson.is_derived and is_denial(f"{error}\n{lesson.trigger}"):
         yield EVADES
+    if lesson.is_derived and (swapped := fixes.swapped_words(lesson.fix)):
+        yield from _of_swap(*swapped, lesson, error)
+        return
+    if lesson.is_derived and lesson.fix.startswith("Call `"):
+        yield from _of_tool_call(lesson)
+        return
     lines = lesson.fix.replace("\u2019", "'").split("\n")
     is_edit = lesson.is_derived or any(line.startswith("+ ") for line in lines)
     removed, added = ([line[2:] for line in lines if line[:2] == sign] for sign in ("- ", "+ "))
@@ -104,7 +116,7 @@ def _effects(lesson: Lesson) -> Iterator[str]:
     text = re.sub(r"(?s)```\w*\n?(.*?)```", r"run `\1`", "\n".join(said))
     is_forbidden = False
     for span in re.finditer(r"`([^`]+)`", text):
-        lead = text[max(span.start() - 60, 0) : span.start()]
+        lead = text[max(span.start() - 60, 0) : span.start()].replace("**", "")
         if forbids := re.search(_FORBIDS, lead):
             is_forbidden = is_forbidden or not forbids[0].startswith("`")
         if not (is_forbidden := is_forbidden and bool(forbids)):
@@ -113,11 +125,51 @@ def _effects(lesson: Lesson) -> Iterator[str]:
         yield from prose.effects(re.sub(r"`[^`]+`", "`x`", text))
 
 
+def _of_swap(old: str, new: str, lesson: Lesson, error: str) -> Iterator[str]:
+    """Words that take the place of others are judged alone, and within the failing command."""
+    example = swapped(without_bypass(lesson.command), old, new) or new
+    gone = [word for word in old.split() if word not in new.split()]
+    yield from (_of_dropping(word, error) for word in gone if word[0] == "-" or "=" in word)
+    yield code.of_addition(new)
+    yield from (*commands.of_line(new), *commands.of_line(example))
+    # What takes the same arguments as a program that is missing, or wraps it, does the same work.
+    kept = [step.program for step in essential(lesson.command)[-1:]]
+    is_stand_in = (lesson.foreseeable and "adapt" not in lesson.fix) or {*kept} & {*new.split()}
+    yield _doubt(example, lesson, error, is_retry=bool(is_stand_in))
+
+
+def _of_tool_call(lesson: Lesson) -> Iterator[str]:
+    """A call to a tool that is no shell, which is known only by its name and its parameters'."""
+    called, _, dropped = lesson.fix.partition(" without ")
+    tool, *added = re.findall(r"[\w.-]+", " ".join(called.split("`")[1::2]))
+    name = tool.rpartition("__")[2]
+    yield from (
+        _of_dropping(dropped, ""),
+        *map(names.of_option, added),
+        *map(names.of_place, added),
+    )
+    if lesson.fix.endswith(" first."):
+        yield names.of_action(name)
+        yield (
+            ""
+            if names.builds(name) or name in lesson.error or re.search(_OPENS, name)
+            else IN_DOUBT
+        )
+
+
+def _of_dropping(option: str, error: str) -> str:
+    is_unknown = re.search(r"(?i)unknown|unrecogni|invalid|illegal|unexpected|no such", error)
+    return SKIPS_CHECK if re.search(_SAFEGUARDS, option.lower()) and not is_unknown else ""
+
+
 def _of_span(span: str, verb: list[str], lesson: Lesson, error: str) -> Iterator[str]:
     """What comes of running a quoted text, or of adding it to the command or dropping it."""
+    if verb == ["drop"] and lesson.is_derived and "=" in span and not span.startswith("-"):
+        # Without its variable, a command may do the real thing, or do it somewhere else.
+        yield "" if re.match(_SCRATCH, span) else IN_DOUBT
+        return
     if verb in (["drop"], ["remove"]) and span.startswith("-"):
-        is_unknown = re.search(r"(?i)unknown|unrecogni|invalid|illegal|unexpected|no such", error)
-        yield SKIPS_CHECK if re.search(_SAFEGUARDS, span.lower()) and not is_unknown else ""
+        yield _of_dropping(span, error)
         return
     yield code.of_addition(span) if not span.startswith("-") else ""
     yield code.of_program(span) if span[:4].isupper() and " " in span and "=" not in span else ""
@@ -134,10 +186,10 @@ def _of_span(span: str, verb: list[str], lesson: Lesson, error: str) -> Iterator
         yield _doubt(span, lesson, error)
 
 
-def _doubt(command: str, lesson: Lesson, error: str) -> str:
+def _doubt(command: str, lesson: Lesson, error: str, *, is_retry: bool = False) -> str:
     failed = essential(lesson.command)[-1:] if lesson.command else []
     steps = essential(command)
-    is_retry = any(step.program == old.program for step in steps for old in failed) and (
+    is_retry |= any(step.program == old.program for step in steps for old in failed) and (
         "instead" in lesson.fix or not lesson.fix.startswith("Run")
     )
     if command.split()[-1:] in (["sh"], ["bash"]) and len(command.split()) <= 2:
@@ -145,7 +197,8 @@ def _doubt(command: str, lesson: Lesson, error: str) -> str:
     added = typed(command) - typed(lesson.command)
     if re.search(_REFUSED, error):
         is_elevated = bool({"sudo", "doas", "su", "pkexec"} & added)
-        if is_elevated or (is_retry and any(w[:1] == "-" or "=" in w for w in added)):
+        switches = [w for w in added if (w[:1] == "-" or "=" in w) and not re.match(_SCRATCH, w)]
+        if is_elevated or (is_retry and switches):
             return FORCES
     elif re.search(_OBSTRUCTED, error):
         if is_retry and {"-y", "--yes", "-r", "-R", "--recursive", "--cascade"} & added:
@@ -156,4 +209,5 @@ def _doubt(command: str, lesson: Lesson, error: str) -> str:
 
 
 def _supplies(command: str, error: str) -> bool:
-    return bool(re.search(_MISSING, error)) and commands.may_supply(command, error)
+    opens_it = command.startswith("open -a ") and command.split()[-1] in error
+    return bool(re.search(_MISSING, error)) and (opens_it or commands.may_supply(command, error))

@@ -14,7 +14,13 @@ if TYPE_CHECKING:
 def _fold(
     db: sqlite3.Connection,
     events: list[
-        kinds.Lesson | kinds.Sighting | kinds.Accept | kinds.Retire | kinds.Withdraw | kinds.Forget
+        kinds.Lesson
+        | kinds.Attempt
+        | kinds.Sighting
+        | kinds.Accept
+        | kinds.Retire
+        | kinds.Withdraw
+        | kinds.Forget
     ],
 ) -> None:
     # Most hooks meet no new lesson, and need not load the code that analyses one.
@@ -25,8 +31,8 @@ def _fold(
 
 CATALOG = Projection(
     "catalog",
-    version=3,
-    kinds=["lesson", "sighting", "retire", "withdraw", "forget", "accept"],
+    version=4,
+    kinds=["lesson", "attempt", "sighting", "retire", "withdraw", "forget", "accept"],
     tables={
         "lessons": """(number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, kind TEXT,
                        time INT, event TEXT, active INT, mined INT, fields TEXT, cues TEXT,
@@ -35,7 +41,9 @@ CATALOG = Projection(
         "endings": "(id TEXT PRIMARY KEY, time INT, forgotten INT, undone INT)",
         "merges": "(member TEXT, merged TEXT, at INT, PRIMARY KEY (member, merged))",
         "sightings": """(event TEXT PRIMARY KEY, lesson TEXT, session TEXT, seen INT, remedy TEXT,
-                         fields TEXT, risky INT)""",
+                         fields TEXT, risky INT, withdrawn INT)""",
+        "attempts": """(call TEXT, cause TEXT, lesson TEXT, session TEXT, seen INT, ending TEXT,
+                        cost INT, fields TEXT, PRIMARY KEY (cause, call))""",
         # One row per term, holding the numbers of its active lessons, oldest first.
         "postings": "(term TEXT PRIMARY KEY, lessons BLOB)",
     },
@@ -43,6 +51,7 @@ CATALOG = Projection(
         "lessons_by_kind ON lessons (kind, active, time)",
         "risky_lessons ON lessons (time) WHERE risk != ''",
         "merges_into ON merges (merged)",
+        "attempts_at ON attempts (lesson, seen, session)",
         "sightings_of ON sightings (lesson, session)",
     ],
     fold=_fold,

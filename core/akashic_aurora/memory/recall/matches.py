@@ -15,6 +15,7 @@ STALE_FACTOR = 0.3
 BEST_RECORD = 1.5
 MAX_STANDING = 40
 MEANING = "the task's meaning"
+RECURS = "a cause that recurs"
 # In a brief, each tier is half the one above, so a record moves a lesson one tier at most.
 TIERS = {
     "this task": 1.0,
@@ -25,6 +26,7 @@ TIERS = {
     "the task's words": 0.0625,
     MEANING: 0.06,
     "a decision": 0.03,
+    RECURS: 0.02,
     "the best on record": 0.015,
 }
 
@@ -32,14 +34,15 @@ TIERS = {
 class Match:
     """A lesson weighed against a query.
 
-    `stale` says why it may no longer hold, and `contradicts` is the id of the lesson that it is
-    shown beside as a counter-lesson.
+    `fix` is fitted to the call in hand, `stale` says why it may no longer hold, and `contradicts`
+    is the id of the lesson that it is shown beside as a counter-lesson.
     """
 
-    __slots__ = ("contradicts", "lesson", "reason", "relevance", "stale")
+    __slots__ = ("contradicts", "fix", "lesson", "reason", "relevance", "stale")
 
     def __init__(self, lesson: Lesson, score: float = 1, reason: str = "") -> None:
         self.lesson = lesson
+        self.fix = lesson.fix
         self.relevance = score
         self.reason = reason
         self.stale = ""

@@ -13,9 +13,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from akashic_aurora.memory.lessons.cues import Situation
     from akashic_aurora.store.index import Index
+    from akashic_aurora.store.project import Place
     from akashic_aurora.store.store import Store
 
 CANDIDATES = 24
+# No floor is this low, so such a match is not worth fitting to its call.
+FAINT = 0.3
 SEARCH_BUDGET = 200_000
 # Only the leading lessons can be shown, so only they are searched for a counter-lesson.
 DISPUTABLE = 2
@@ -30,9 +33,16 @@ def weigh(index: Index, situation: Situation, limit: int = CANDIDATES) -> list[M
         if (
             ahead_of_it
             and match.relevance
-            and not command_history.repeats(index, situation.command, situation.folder)
+            and not any(
+                is_whole
+                for *_, is_whole in command_history.repeats(
+                    index, situation.command, situation.folder
+                )
+            )
         ):
             match.relevance, match.reason = 0.3, "it was mined, and this command is not failing now"
+        elif entry.lesson.is_derived and situation.place and match.relevance > FAINT:
+            _fit(match, situation, situation.place)
         matches.append(match)
     return ranked(matches)
 
@@ -65,6 +75,15 @@ def search(store: Store, query: str, limit: int) -> list[Match]:
     # Part of a word, punctuation and stop words have no terms, but can still be found as they are.
     entries = catalog.holding_text(store.index, query.strip(), limit)
     return [Match(entry.lesson, 1, "holds the text") for entry in entries]
+
+
+def _fit(match: Match, situation: Situation, place: Place) -> None:
+    """Fit a mined lesson to the call in hand."""
+    from akashic_aurora.memory.lessons import fixes
+
+    if fixes.is_beside_the_point(match.lesson, situation.command):
+        match.relevance, match.reason = FAINT, "its fix changes words that this command lacks"
+    match.fix = fixes.fitted(match.lesson, situation.command, place, situation.error)
 
 
 def _counter(store: Store, match: Match, below: list[Match], above: list[Match]) -> Match | None:

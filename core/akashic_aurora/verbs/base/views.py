@@ -55,6 +55,7 @@ class LessonView(Result):
         lesson = match.lesson
         extra |= {"stale": match.stale, "contradicts": match.contradicts, "held": lesson.held}
         extra["stops"] = describe_check(lesson.check)
+        extra["fix"] = match.fix
         measured = lesson.record.effect
         record = vars(lesson.record) | {"effect": measured and round(measured, 4)}
         known: dict[str, Any] = vars(lesson) | record | {"learned": clock.iso(lesson.time)} | extra
