@@ -250,6 +250,13 @@ def test_of_many_rules_the_confirmed_lead_and_those_in_hand_follow(wired):
     assert wired.ids("boot", "--task", prompt)[0] == migrations
 
 
+def test_a_call_that_breaks_no_rule_draws_none_for_a_shared_word_or_folder(wired):
+    add(wired, "Never use npm run deploy", "--command", "npm run deploy")
+    add(wired, "Use the logger", "--adds", "print(", "--path", "src/**")
+    agent = wired.session()
+    assert agent.succeed("npm run test") == agent.edit("src/a.py") == ""
+
+
 def test_stats_and_why_count_stops_and_repeats(wired):
     rule = add(wired, "Use pnpm, never npm", "--command", "npm")
     reason = wired.session().fire("PreToolUse", **shell("npm ci"))

@@ -73,7 +73,8 @@ def _denial(done: str, found: list[Breach], advice: str) -> Reply:
     lines = [f"Aurora {done}, as {quote(gist(mask(found[0].what), SHOWN_CHARS))}."]
     for rule in (each.rule for each in found):
         said = f' The person said: "{gist(rule.quote, SHOWN_CHARS)}"'
-        text = gist(rule.fix, SHOWN_CHARS) + (said if rule.quote not in rule.fix else "")
+        is_news = rule.quote.casefold() not in rule.fix.casefold()
+        text = gist(rule.fix, SHOWN_CHARS) + (said if is_news else "")
         if rule.is_note:
             words = (
                 "its words wait for a person" if rule.held else f'"{gist(rule.fix, SHOWN_CHARS)}"'

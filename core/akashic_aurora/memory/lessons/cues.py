@@ -48,7 +48,8 @@ class Cues:
         literal = bool(lesson.error) or any(s.subject or "rror: " in s.line for s in found)
         described = not (lesson.paths or commands or lesson.error)
         paths = globs.mentioned(f"{lesson.trigger} {lesson.tried}") if described else lesson.paths
-        return cls(commands, found, [*paths, *lesson.check.get("paths", ())], literal)
+        closed = () if lesson.check.get("adds") else lesson.check.get("paths", ())
+        return cls(commands, found, [*paths, *closed], literal)
 
     @classmethod
     def load(cls, dumped: str) -> Cues:

@@ -192,7 +192,7 @@ def _by_prose(lesson: Lesson, cues: Cues, situation: Situation) -> Fit:
     """For prompts, and for lessons that describe their moment instead of quoting it."""
     if situation.text:
         described = terms(lesson.trigger)
-    elif lesson.command or lesson.error or lesson.paths:
+    elif lesson.command or lesson.error or lesson.paths or lesson.check.get("commands"):
         return 0, "none of its examples matches"
     elif situation.failed:
         described = terms(lesson.situation)
