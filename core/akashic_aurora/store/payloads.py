@@ -63,6 +63,8 @@ class Lesson(TypedDict):
     anchors: NotRequired[list[list[Any]]]
     merges: NotRequired[list[str]]
     imported: NotRequired[bool]
+    # It mirrors an instruction file as this clone has it, and so stays in this store.
+    followed: NotRequired[bool]
     revised: NotRequired[bool]
 
 
@@ -114,6 +116,7 @@ class Retire(Shared):
     id: str
     reason: str
     undo: NotRequired[bool]
+    followed: NotRequired[bool]
     agent: NotRequired[str]
 
 

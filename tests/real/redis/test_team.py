@@ -79,6 +79,17 @@ def test_lessons_and_their_counts_are_shared_and_raw_commands_are_not(a, b, redi
     ]
 
 
+def test_a_teammates_branch_does_not_change_the_rules_of_my_instruction_file(a, b, no_syncer):
+    for repo in (a, b):
+        repo.write("CLAUDE.md", "Never use `npm`.")
+        repo.ok(*WIRE)
+    b.write("CLAUDE.md", "Never use `yarn`.")
+    for repo in (b, a):
+        repo.ok("sync")
+    assert [rule["text"] for rule in a.ok("rule", "list")["rules"]] == ["Never use `npm`."]
+    assert a.session().is_denied("npm ci")
+
+
 def test_raw_observations_are_shared_only_from_the_moment_of_opting_in(a, redis):
     a.ok(*WIRE)
     a.session().succeed("echo earlier")

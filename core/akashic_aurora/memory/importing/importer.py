@@ -40,13 +40,14 @@ def import_records(
 ) -> Tally:
     """Store lessons, each given with its place in a file. Raises ValueError before storing any.
 
-    Notes that have left their file, or one of the `sources`, are retired, unless they are `in_use`
-    in another working tree. What was edited or retired here is kept so, unless its record has
-    changed in the file.
+    Notes that have left their file, or one of the followed `sources`, are retired, unless they are
+    `in_use` in another working tree. What was edited or retired here is kept so, unless its record
+    has changed in the file.
     """
     lessons, ignored = _validated(records)
     tally = Tally(ignored_fields=sorted(ignored))
-    if not (lessons or sources):
+    is_followed = bool(sources)
+    if not (lessons or is_followed):
         return tally
     store.index.catch_up()
     known, forgotten = listings.ids(store.index), history.ever_forgotten(store.index)
@@ -74,6 +75,8 @@ def import_records(
         else:
             signed = fields | {"author": fields.get("author") or author, "writer": writer}
             signed[reimport.IMPORTED] = True
+            if is_followed:
+                signed["followed"] = True
             events.append(authoring.version(store, signed, previous))
     tally.imported = len(events)
     sources = {*sources, *(fields.get("source", "") for fields in lessons.values())}
@@ -84,6 +87,8 @@ def import_records(
                     "id": entry.lesson.id,
                     "reason": f"{reimport.LEFT_ITS_FILE} {source}",
                 }
+                if is_followed:
+                    gone["followed"] = True
                 events.append(store.event("retire", gone, supersedes=[entry.event]))
     tally.retired = len(events) - tally.imported
     if events:

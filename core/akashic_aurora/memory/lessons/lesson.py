@@ -124,7 +124,7 @@ class Lesson:
     @property
     def portable(self) -> dict[str, Any]:
         """Its fields, less those that mean nothing outside this store and working tree."""
-        local = ("anchors", "imported", "merges", "revised", "writer")
+        local = ("anchors", "followed", "imported", "merges", "revised", "writer")
         return {name: value for name, value in self.fields.items() if name not in local}
 
     @property

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from akashic_aurora.gates.screening import passes_input_gate
 from akashic_aurora.memory.lessons.lesson import NOTES, Lesson
@@ -12,6 +13,9 @@ from akashic_aurora.memory.rules.wording import describe_check
 from akashic_aurora.util.text import count, gist, one_line
 from akashic_aurora.verbs.base.context import Context
 from akashic_aurora.verbs.base.readers import is_person
+
+if TYPE_CHECKING:
+    from akashic_aurora.store import payloads
 
 LISTED = 10
 QUESTION = "Stop such calls every time (y), hold each once (Enter), or drop these rules (n)? "
@@ -45,7 +49,8 @@ def offer_rules(context: Context) -> list[OfferedRule]:
         if answer in ("y", "yes"):
             store.commit(*confirmation(store, rule))
         elif answer in ("n", "no"):
-            store.commit(store.event("retire", {"id": rule.id, "reason": "declined at init"}))
+            ending: payloads.Retire = {"id": rule.id, "reason": "declined", "followed": True}
+            store.commit(store.event("retire", ending))
     return [_offered(rule, whole=is_person(context)) for rule in _checkable(context)]
 
 
