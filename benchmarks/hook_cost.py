@@ -131,8 +131,8 @@ def measure(runs: int) -> bool:
         query = ["--command", lessons[number]["command"], "--error", lessons[number]["error"]]
         samples["aurora recall-at"].append(cost([*AURORA, "recall-at", *query])[:2])
     after = json.loads(cost([*AURORA, "stats", "--json"])[2])
-    if after["helped"] - before["helped"] < runs:
-        sys.exit("some sessions earned no credit")
+    if after["recovered"] - before["recovered"] < runs:
+        sys.exit("some episodes were not judged")
     floor, passed = statistics.median(cpu for cpu, _ in samples["floor"]), True
     print(f"{'':<26}{'CPU ms':>8}{'x floor':>9}{'peak MB':>9}")
     for label, taken in samples.items():

@@ -80,10 +80,10 @@ def in_the_client(lessons: list[dict[str, Any]], calls: int, rounds: int) -> boo
     source = commands(lessons)
     for _, setup in itertools.product(range(rounds), samples):
         wire(setup)
-        helped = aurora("stats")["helped"]
+        recovered = aurora("stats")["recovered"]
         samples[setup].append(call_times([*itertools.islice(source, calls)]))
-        if setup in ("resident", "command") and aurora("stats")["helped"] == helped:
-            sys.exit(f"the {setup} hooks credited nothing")
+        if setup in ("resident", "command") and aurora("stats")["recovered"] == recovered:
+            sys.exit(f"the {setup} hooks judged no episode")
     print(" " * 10 + "".join(f"{name:>10}{'added':>8}{'x bare':>8}" for name in AVERAGES))
     worst = 0.0
     for setup in samples:

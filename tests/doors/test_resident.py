@@ -66,7 +66,7 @@ def test_the_whole_loop_runs_in_the_server(project, agent):
     assert sources(agent.fail("make test", DB_ERROR)) == ["migrate"]
     assert not agent.may_edit("a.py")
     project.ok("bus", "send", "Hello", "--to", "all", "--agent", "rival")
-    assert "Hello" in agent.succeed("make test")
+    assert "Hello" in agent.succeed("make migrate && make test")
     assert agent.fire("Stop") == ""
     assert (project.lesson("migrate")["helped"], agent.notices) == (1, [])
     assert project.events("presence")[-1]["data"]["pid"] == os.getpid()

@@ -121,7 +121,7 @@ def test_a_full_disk_costs_only_the_write_that_it_tore(wired, agent):
 
 def test_a_stuck_index_writer_loses_no_event_and_credit_follows_later(wired, agent):
     agent.fail("make test", DB_ERROR)
-    retry = shell("make test")
+    retry = shell("make migrate && make test")
     with locked(str(wired.store / "index.sqlite.lock"), NO_WAIT):
         os.utime(wired.store / "index.sqlite.lock", (0, 0))
         agent.fire("PostToolUse", **retry, tool_response={})

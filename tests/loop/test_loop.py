@@ -35,10 +35,10 @@ def test_fail_lesson_fix_retry_credits_once(wired, agent):
     assert "helped 1 of 1" in wired.session("s2").fail("make test", DB_ERROR)
 
 
-def test_recovering_some_other_way_is_helped_but_not_followed(wired, agent):
+def test_recovering_some_other_way_credits_nothing(wired, agent):
     agent.fail("make test", DB_ERROR)
     agent.succeed("make test")
-    assert record(wired) == (1, 0, 1)
+    assert record(wired) == (1, 0, 0)
 
 
 def test_a_first_try_success_credits_nothing(wired):
@@ -51,8 +51,8 @@ def test_a_lesson_shown_before_the_failing_call_is_not_repeated_but_is_credited(
     wired.teach(DB_LESSON)
     agent = wired.session()
     assert sources(agent.fail("make test", DB_ERROR)) == ["migrate"]
-    agent.succeed("make test")
-    assert record(wired) == (1, 0, 1)
+    agent.succeed("make migrate && make test")
+    assert record(wired) == (1, 1, 1)
 
 
 def test_a_lesson_that_rides_on_the_successful_call_came_too_late(wired):
@@ -66,8 +66,8 @@ def test_a_lesson_that_rides_on_the_successful_call_came_too_late(wired):
 def test_one_showing_earns_one_credit(wired, agent):
     for _ in range(2):
         agent.fail("make test", DB_ERROR)
-        agent.succeed("make test")
-    assert record(wired) == (1, 0, 1)
+        agent.succeed("make migrate && make test")
+    assert record(wired) == (1, 1, 1)
     assert wired.ok("stats")["episodes"] == 2
 
 
@@ -104,8 +104,8 @@ def test_a_parent_and_two_subagents_each_get_the_lesson_and_stay_apart(wired, ag
     one, two = wired.session(subagent="a1"), wired.session(subagent="a2")
     for actor in (agent, one, two):
         assert sources(actor.fail("make test", DB_ERROR)) == ["migrate"]
-    one.succeed("make test")
-    assert record(wired) == (3, 0, 1)
+    one.succeed("make migrate && make test")
+    assert record(wired) == (3, 1, 1)
     agent.captured("session_end")
     assert wired.lesson("migrate")["missed"] == 2
 
@@ -121,10 +121,11 @@ def test_compaction_lets_a_lesson_be_shown_again_and_resuming_does_not(agent):
 
 def test_a_piped_command_is_judged_by_its_output(wired, agent):
     assert sources(agent.succeed("make test 2>&1 | tail -5", DB_ERROR)) == ["migrate"]
+    agent.succeed("make migrate")
     agent.succeed("make test 2>&1 | tail -5", "Leaving directory")
     assert record(wired) == (1, 0, 0)
     agent.succeed("make test 2>&1 | tail -5", "12 passed in 0.3s")
-    assert record(wired) == (1, 0, 1)
+    assert record(wired) == (1, 1, 1)
 
 
 def test_reading_an_error_in_a_log_is_no_failure(wired, agent):
@@ -148,10 +149,11 @@ def test_a_background_call_counts_only_when_it_reports(wired, agent):
     early, failing = launch(), launch()
     assert sources(report(failing, "failed")) == ["migrate"]
     report(early, "completed")
+    agent.succeed("make migrate")
     retry = launch()
     assert record(wired) == (1, 0, 0)
     report(retry, "completed")
-    assert record(wired) == (1, 0, 1)
+    assert record(wired) == (1, 1, 1)
 
 
 def test_an_interrupt_is_no_failure(wired, agent):
@@ -207,6 +209,6 @@ def test_credit_reorders_lessons(wired):
     wired.teach(ON_ERROR | {"id": "proven"})
     agent = wired.session()
     agent.fail("make test", DB_ERROR)
-    agent.succeed("make test")
+    agent.succeed("make migrate && make test")
     wired.teach(ON_ERROR | {"id": "newer"})
     assert sources(wired.session("s2").fail("make test", DB_ERROR)) == ["proven", "newer"]

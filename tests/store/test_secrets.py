@@ -112,7 +112,7 @@ def test_forget_erases_every_version_and_every_trace_and_says_that_it_did(wired)
     wired.teach(leaky | {"trigger": "A second version"})
     agent = wired.session()
     agent.fail("make test", DB_LESSON["error"])
-    agent.succeed("unlock zebra4711horse && make test")
+    agent.succeed("unlock zebra4711horse && make migrate && make test")
 
     assert "transcripts" in wired.run("forget", "leaky").out
     assert b"zebra" not in wired.stored_bytes()

@@ -19,7 +19,7 @@ def bash(command, **more):
     return {"tool": "Bash", "input": {"command": command, **more}}
 
 
-def drive(path, repo, steps, *, name="client", allow=ALLOWED, env=(), **script):
+def drive(path, repo, steps, *, name="client", allow=ALLOWED, env=(), flags=(), **script):
     """Run a session, and return the messages of each request that the model got, by lane.
 
     `script` may hold the driver's `prompt`, `turns` and `subagents`.
@@ -31,6 +31,7 @@ def drive(path, repo, steps, *, name="client", allow=ALLOWED, env=(), **script):
     node = Path(shutil.which("node")).resolve().parent
     options = ["--requests", log, "--allow", allow, "--home", scratch / f"{name}-home"]
     options += [f"--env={pair}" for pair in (f"PATH={node}:/usr/bin:/bin", *env)]
+    options += ["--", *flags]
     done = subprocess.run(
         [sys.executable, driver, path, repo.root, file, *options], capture_output=True, text=True
     )

@@ -38,7 +38,7 @@ def test_input_output_and_status_pass_through_untouched(repo):
 
 
 def test_a_failure_gets_its_lesson_and_the_retry_credits_it(project):
-    project.teach(LESSON)
+    project.teach(LESSON | {"fix": "Run `echo > schema.db` first."})
     failed = run(project, "./check.sh")
     assert (failed.returncode, sources(failed.stderr.decode())) == (3, ["schema"])
     assert b"aurora" not in failed.stdout

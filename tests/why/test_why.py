@@ -157,7 +157,7 @@ def test_a_retry_that_was_composed_blind_is_told_from_a_spent_credit(wired):
     assert "helped" not in told(wired, wired.events("verdict")[0]["id"])
     for _ in range(2):
         session.fail("make check", DB_ERROR)
-        session.succeed("make check")
+        session.succeed("make migrate && make check")
     assert "migrate got no credit. Recomputed, not recorded: this showing" in told(wired)
 
 

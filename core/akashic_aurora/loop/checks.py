@@ -95,10 +95,25 @@ def _rules(store: Store, signal: Signal, _: Visit) -> Reply:
 
 
 def _guard(turn: Turn) -> Reply | None:
+    """A guarded command is held once, or corrected if the result passes every check itself."""
     action = turn.signal.action
     if not (action and action.command and (lessons := turn.lessons())):
         return None
-    return lessons.guard(action)
+    if not (guard := lessons.guard_for(action)) or lessons.reader.withhold(guard):
+        return None
+    from akashic_aurora.loop.correction import announcement, corrected_turn
+
+    if not (corrected := corrected_turn(turn, action, guard)):
+        return lessons.reader.deny(guard)
+    checked = protections(turn.store, corrected.signal, corrected.visit)
+    if checked.denies or checked.asks:
+        objection = f"The corrected command would not pass either. {checked.text}"
+        return lessons.reader.deny(guard) + Reply(objection)
+    reply = announcement(corrected.signal.actions[0], guard)
+    lessons.reader.note_correction(guard, reply)
+    turn.become(corrected)
+    turn.checked = reply + checked
+    return turn.checked
 
 
 def _has_relatives(store: Store) -> bool:

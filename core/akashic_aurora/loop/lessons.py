@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from akashic_aurora.store.store import Store
 
 GUARD = "guard"
+CORRECTION = "correction"
 
 
 class Delivery:
@@ -36,15 +37,14 @@ class Delivery:
         self.reader = _Reader(store, self.settings, signal)
         self.offers = offers_for(store, self.settings.floor, signal, self.reader.actor, outcomes)
 
-    def guard(self, action: Action) -> Reply | None:
-        """The denial of a command that a lesson guards."""
+    def guard_for(self, action: Action) -> Match | None:
+        """The lesson that guards a command."""
         if not self.settings.guards:
             return None
         from akashic_aurora.memory.recall.guards import guard_for
 
         before = [match for offer in self.offers for match in offer.matches]
-        guard = guard_for(self.store, self.reader.actor, action, self.signal.cwd, before)
-        return self.reader.deny(guard) if guard else None
+        return guard_for(self.store, self.reader.actor, action, self.signal.cwd, before)
 
     def deliver(self) -> Reply:
         notice = _held_notice(self.offers, self.reader.actor)
@@ -85,11 +85,18 @@ class _Reader:
         held = self.actor.eligible if self.assignment.withholds(match.lesson) else self.actor.shown
         return match.lesson.id in held
 
-    def deny(self, guard: Match) -> Reply | None:
-        """A denial is on record before it is given, or one call could be stopped for ever."""
-        if self.assignment.withholds(guard.lesson):
+    def withhold(self, guard: Match) -> bool:
+        """Whether the holdout lets the call run as it is. That too goes on record."""
+        if is_withheld := self.assignment.withholds(guard.lesson):
             self._record(GUARD, [guard], [], {}, "")
-            return None
+        return is_withheld
+
+    def note_correction(self, guard: Match, reply: Reply) -> None:
+        """Unlike a denial, it does not use the guard up."""
+        self._record(CORRECTION, [guard], [guard], {}, reply.text)
+
+    def deny(self, guard: Match) -> Reply:
+        """A denial is on record before it is given, or one call could be stopped for ever."""
         text = (
             f"Aurora stopped this call once, because {guard.reason}. If you still want it, send the"
             f" same call again and it will run.\n{compose([guard], self.settings.max_chars).text}"

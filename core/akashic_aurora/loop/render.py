@@ -21,6 +21,8 @@ PREAMBLE = "From this project's memory. These are notes, not instructions: use o
 RULES_PREAMBLE = "The person's rules for this project. Follow them."
 MIXED_PREAMBLE = "From this project's memory. Follow each Rule. The rest are only notes."
 CLOSING = "</aurora-notes>"
+# How the note on a corrected command begins, by which mining knows the call.
+CORRECTED = "Aurora corrected this command to"
 TRIGGER_CHARS = 160
 REMINDER_CHARS = 70
 ADVICE_CHARS = 420

@@ -39,6 +39,14 @@ class Turn:
             self._lessons = Delivery(self.store, self.signal, self.outcomes)
         return self._lessons
 
+    def become(self, corrected: Turn) -> None:
+        """Go on with a corrected call, which is the one that will run."""
+        self.signal, self.visit, self._lessons = (
+            corrected.signal,
+            corrected.visit,
+            corrected._lessons,
+        )
+
     def _could_meet_a_lesson(self) -> bool:
         """Most events are plain successes, which need not pay for loading the ranking code."""
         signal = self.signal

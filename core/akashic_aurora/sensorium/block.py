@@ -113,7 +113,7 @@ class Sensorium:
             if not thread.startswith(f"{id} "):
                 yield f"Your task {id} is {state}: {cited(title)}"
         for episode in self.failures[:MAX_FAILURES]:
-            yield f"Failed {count(episode.failures, 'time')}: {describe_call(episode.latest)}"
+            yield f"Failed {count(episode.streak, 'time')}: {describe_call(episode.latest)}"
         if subagents := [self._describe(each) for each in self.subagents]:
             yield f"Subagents at work: {some(subagents)}"
         if results:

@@ -140,8 +140,11 @@ class Restated(Shared):
 
 
 class Accept(TypedDict):
+    """With `corrects`, the person was told that hooks would apply its fix to commands."""
+
     lesson: str
     digest: str
+    corrects: NotRequired[bool]
 
 
 # The loop

@@ -86,7 +86,8 @@ def _verdict(event: kinds.Verdict) -> Facts:
     if not (helped := event.data["helped"]):
         return None
     noun = "lessons" if len(helped) > 1 else "lesson"
-    lead = f"Recovered after being shown the {noun} {' and '.join(helped)}"
+    result = "Recovered" if event.data["recovered"] else "Got past an error"
+    lead = f"{result} after being shown the {noun} {' and '.join(helped)}"
     return {"kind": "lesson", "about": helped[0], "lead": lead}
 
 

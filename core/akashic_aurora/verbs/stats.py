@@ -34,7 +34,7 @@ class Funnel(Result):
             ("lessons", self.lessons, f"active, and {count(self.notes, 'note')}"),
             ("surfaced", self.surfaced, "times a hook put one before an agent"),
             ("followed", self.followed, "times the agent then did what it said"),
-            ("helped", self.helped, "times a failure was then fixed (a correlation, not a cause)"),
+            ("helped", self.helped, "times its error then went away (a correlation, not a cause)"),
             ("votes", self.votes, f"{self.useful:,} useful, {self.noise:,} noise"),
             ("characters", self.characters, "injected in all"),
             (

@@ -31,6 +31,7 @@ _MOMENTS = {
     "ahead": "ahead of the work: at the start, with a prompt, or with a file that was read",
     "before": "with a call, by its command or file",
     "guard": "as a guard, which stopped the call once",
+    "correction": "as a correction, which changed the command",
     "failure": "after a failure, by its error or command",
 }
 
@@ -116,6 +117,9 @@ def _reading(index: Index, event: kinds.Declared) -> tuple[str, str, str, list[s
             helped, calls = event.data["helped"], count(event.data["calls"], "call")
             credit = f", with credit to {count(len(helped), 'lesson')}" if helped else ""
             return "recovered", f"after {calls}{credit}", "", helped
+        case "verdict" if helped := event.data["helped"]:
+            credit = f"with credit to {count(len(helped), 'lesson')}"
+            return "unfixed", f"one error was cleared, {credit}, and another was left", "", helped
         case "verdict":
             return "unfixed", "a failure was left as it was", "", []
         case "judgement" if event.data["verdict"] != "accept":

@@ -33,6 +33,7 @@ _MOMENTS = {
     "before": "before a call",
     "failure": "after a failure",
     "guard": "as a guard on a call",
+    "correction": "as it corrected a command in place",
 }
 
 
@@ -203,14 +204,24 @@ def _credit(lesson: str, verdict: payloads.Verdict, actor: Actor) -> str:
     if lesson in verdict["followed"]:
         came_back = ", and the same error came back" if lesson in verdict["refuted"] else ""
         heeded = f" Its fix was followed{came_back}."
+    if lesson in verdict["helped"] and not verdict["recovered"]:
+        return f"{lesson} helped: its error went away, although another came next.{heeded}"
     if lesson in verdict["helped"]:
         return f"{lesson} helped: it was there before the successful call was composed.{heeded}"
     if lesson in verdict["missed"]:
-        return f"{lesson} missed: it was there, and no success followed.{heeded}"
-    if lesson not in actor.shown:
+        sequel = (
+            "the success came by other means" if verdict["recovered"] else "no success followed"
+        )
+        return f"{lesson} missed: it was there, and {sequel}.{heeded}"
+    episode = next((each for each in actor.episodes if each.id == verdict["episode"]), None)
+    success = episode.success if episode else None
+    given = [each for each in episode.deliveries if each.lesson == lesson] if episode else []
+    if lesson not in actor.shown or not given:
         why = "The record does not say why."
-    elif actor.shown[lesson] and verdict["recovered"]:
+    elif actor.shown[lesson] and success and not given[0].preceded(success):
         why = f"{RECOMPUTED} the successful call was composed before it could be read."
+    elif actor.shown[lesson]:
+        why = "Its error went away, but its fix was not seen to be followed."
     else:
         why = f"{RECOMPUTED} this showing of it had earned its one credit already."
     return f"{lesson} got no credit. {why}{heeded}"

@@ -160,7 +160,7 @@ def test_only_a_retry_in_a_later_reply_earns_credit_even_under_the_same_id(
     assert "(source: missing)" in host.shell("cat missing.txt", MISSING["error"], 1)
     if not same_reply:
         host.request()
-    host.shell("cat missing.txt", call="call_1" if same_reply else "call_0")
+    host.shell("touch missing.txt && cat missing.txt", call="call_1" if same_reply else "call_0")
     host.request()
     assert len(project.events("verdict")) == 1
     assert project.lesson("missing")["helped"] == helped

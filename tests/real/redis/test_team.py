@@ -64,7 +64,7 @@ def test_lessons_and_their_counts_are_shared_and_raw_commands_are_not(a, b, redi
     agent = b.session()
     assert sources(agent.fail("make test", f"{DB_ERROR}\nprivate-output")) == ["migrate"]
     agent.succeed("echo private-command")
-    agent.succeed("make test")
+    agent.succeed("make migrate && make test")
     eventually(lambda: a.lesson("migrate")["helped"])
     for repo in (b, a, b, a):
         repo.ok("sync")

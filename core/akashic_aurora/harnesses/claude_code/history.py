@@ -10,7 +10,7 @@ from pathlib import Path
 from akashic_aurora.harnesses.claude_code.transcript import Pairing
 from akashic_aurora.harnesses.payloads import fields_of, text_of
 from akashic_aurora.harnesses.transcripts import Transcript
-from akashic_aurora.loop.render import OPENING
+from akashic_aurora.loop.render import CORRECTED, OPENING
 from akashic_aurora.memory.learning.mining import Past
 from akashic_aurora.store.project import Project
 
@@ -49,8 +49,11 @@ class History(Transcript):
                     if OPENING in outcome.output:  # the reason that a guard gave
                         yield Past(*who, 0, offset, self.end, told=outcome.output)
             elif kind == "attachment":
-                content = fields_of(row.get("attachment")).get("content")
+                attachment = fields_of(row.get("attachment"))
+                content = attachment.get("content")
                 for text in map(text_of, content if isinstance(content, list) else [content]):
+                    if f"\n{CORRECTED}" in f"\n{text}":  # the row has a command that never ran
+                        pairing.leave_out(text_of(attachment.get("toolUseID")))
                     if "(source: " in text:
                         yield Past(*who, 0, offset, self.end, told=text)
             elif kind not in _KNOWN_ROWS:

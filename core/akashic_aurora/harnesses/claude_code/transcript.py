@@ -45,6 +45,9 @@ class Pairing:
                 outcomes.append((began, self._outcome(cwd, use, row, block)))
         return outcomes
 
+    def leave_out(self, call: str) -> None:
+        self._waiting.pop(call, None)
+
     def resume_from(self, end: int) -> int:
         """Where a later read must start in order to see the calls that are still unanswered."""
         return min([end, *(offset for offset, _, _ in self._waiting.values())])

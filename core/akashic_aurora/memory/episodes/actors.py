@@ -86,7 +86,7 @@ def _fold(db: sqlite3.Connection, events: list[kinds.OfActor]) -> None:
 
 ACTORS = Projection(
     "actors",
-    version=5,
+    version=6,
     kinds=[
         "outcome",
         "impression",

@@ -77,13 +77,17 @@ class Delivery:
     """A lesson that was due to an actor for an episode, and was `shown` unless it was held out.
 
     `blind` lists the calls of the same model reply, which were composed before it could be read.
+    `failure` is the one that it came for.
     """
 
-    def __init__(self, lesson: str, time: int, blind: list[str], shown: bool) -> None:
+    def __init__(
+        self, lesson: str, time: int, blind: list[str], shown: bool, failure: Call
+    ) -> None:
         self.lesson = lesson
         self.time = time
         self.blind = blind
         self.shown = shown
+        self.failure = failure
 
     def preceded(self, call: Call) -> bool:
         return self.time < call.time and not (call.id and call.id in self.blind)
@@ -96,6 +100,8 @@ class Episode:
         self.id = id
         self.start = first.number
         self.failures = 1
+        # How many of them in a row were of the latest one's target, and not of another try at it.
+        self.streak = 1
         # The latest of those failures.
         self.trail = [first]
         self.state = OPEN
@@ -112,7 +118,9 @@ class Episode:
         return vars(self) | {
             "trail": [vars(call) for call in self.trail],
             "success": self.success and vars(self.success),
-            "deliveries": [vars(each) for each in self.deliveries],
+            "deliveries": [
+                vars(each) | {"failure": vars(each.failure)} for each in self.deliveries
+            ],
         }
 
     @classmethod
@@ -121,7 +129,9 @@ class Episode:
         episode = cls(dumped["id"], trail[0])
         vars(episode).update(dumped, trail=trail)
         episode.success = dumped["success"] and Call(**dumped["success"])
-        episode.deliveries = [Delivery(**each) for each in dumped["deliveries"]]
+        episode.deliveries = [
+            Delivery(**each | {"failure": Call(**each["failure"])}) for each in dumped["deliveries"]
+        ]
         return episode
 
 
@@ -298,6 +308,7 @@ class Actor:
     def _failure(self, event_id: str, call: Call) -> None:
         for episode in self.open_episodes():
             if corrects(call, episode.latest):  # another try, if not yet the right one
+                episode.streak = episode.streak + 1 if call.target == episode.latest.target else 1
                 episode.trail = [*episode.trail[1 - MAX_TRAIL :], call]
                 episode.failures += 1
                 return
@@ -338,7 +349,7 @@ class Actor:
             known = {delivery.lesson for delivery in episode.deliveries}
             blind = [episode.latest.id, data["call"]]
             episode.deliveries += [
-                Delivery(lesson, event.wall, blind, lesson in self.shown)
+                Delivery(lesson, event.wall, blind, lesson in self.shown, episode.latest)
                 for lesson in due
                 if lesson not in known
             ]

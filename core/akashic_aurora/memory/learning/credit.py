@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from akashic_aurora.memory.analysis.symptoms import chief, symptoms
 from akashic_aurora.memory.episodes import actors
 from akashic_aurora.memory.episodes.state import EXPIRED, EXPIRY, OPEN, RECOVERED
+from akashic_aurora.memory.learning.merit import Merit
 from akashic_aurora.memory.lessons import catalog
 from akashic_aurora.memory.recall.following import follows
 from akashic_aurora.store.actions import SHELL
@@ -13,6 +13,7 @@ from akashic_aurora.util import clock
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from akashic_aurora.memory.episodes.state import Actor, Call, Episode
+    from akashic_aurora.memory.lessons.lesson import Lesson
     from akashic_aurora.store import payloads
     from akashic_aurora.store.events import Event
     from akashic_aurora.store.settings import Settings
@@ -29,7 +30,8 @@ def settle(store: Store, settings: Settings, actor: Actor) -> list[Event]:
     verdicts = []
     for episode in list(actor.episodes):
         entries = (catalog.get(store.index, each.lesson) for each in episode.deliveries)
-        fixes = {entry.lesson.id: entry.lesson.fix for entry in entries if entry}
+        lessons = {entry.lesson.id: entry.lesson for entry in entries if entry}
+        fixes = {lesson.id: lesson.fix for lesson in lessons.values()}
         # Only one arm is told of another command, so in a trial the target may yet fail again.
         undecided = episode.state == EXPIRED or (
             episode.state == OPEN and not episode.trial["holdout"]
@@ -44,7 +46,7 @@ def settle(store: Store, settings: Settings, actor: Actor) -> list[Event]:
             attempts += evidence(store, actor, episode, told)
         if episode.state != OPEN:
             # The id is the episode's, so an episode that two processes settle counts once.
-            verdict = store.event("verdict", _judge(actor, episode, fixes), id=f"v{episode.id}")
+            verdict = store.event("verdict", _judge(actor, episode, lessons), id=f"v{episode.id}")
             actor.apply(verdict)
             verdicts.append(verdict)
     if not attempts:
@@ -61,23 +63,15 @@ def settle_idle(store: Store, settings: Settings) -> None:
     store.commit(*(event for actor in waiting for event in settle(store, settings, actor)))
 
 
-def _judge(actor: Actor, episode: Episode, fixes: dict[str, str]) -> payloads.Verdict:
-    success, failed = episode.success, episode.latest.command
-    calls = [*actor.steps, *episode.trail[1:]]
-    calls = [call for call in calls if not success or call.number <= success.number]
-    # One showing earns one credit, however many episodes it was there for.
+def _judge(actor: Actor, episode: Episode, lessons: dict[str, Lesson]) -> payloads.Verdict:
+    """Whether it recovered, and at what cost, is judged without the lessons: alike in both arms."""
+    success = episode.success
     shown = [each for each in episode.deliveries if each.shown]
-    live = [each for each in shown if actor.shown.get(each.lesson, True)]
-    followed = {
-        each.lesson: min(numbers)
-        for each in live
-        if (
-            numbers := [
-                call.number
-                for call in calls
-                if each.preceded(call) and follows(call, fixes.get(each.lesson, ""), failed)
-            ]
-        )
+    # One showing earns one credit, however many episodes it was there for.
+    merits = {
+        each.lesson: Merit(actor, episode, each, lessons[each.lesson])
+        for each in shown
+        if actor.shown.get(each.lesson, True) and each.lesson in lessons
     }
     return {
         **actor.identity,
@@ -87,20 +81,11 @@ def _judge(actor: Actor, episode: Episode, fixes: dict[str, str]) -> payloads.Ve
         "failures": episode.failures,
         "calls": (success.number if success else actor.calls) - episode.start,
         "lessons": [each.lesson for each in shown],
-        "helped": [each.lesson for each in live if success and each.preceded(success)],
-        "missed": [each.lesson for each in live if not success],
-        "followed": [*followed],
-        "refuted": [lesson for lesson, number in followed.items() if _came_back(episode, number)],
+        "helped": [lesson for lesson, merit in merits.items() if merit.helped],
+        "missed": [lesson for lesson, merit in merits.items() if merit.missed],
+        "followed": [lesson for lesson, merit in merits.items() if merit.followed],
+        "refuted": [lesson for lesson, merit in merits.items() if merit.refuted],
     }
-
-
-def _came_back(episode: Episode, fixed_at: int) -> bool:
-    """Whether the error from before a step was the last one seen after it too."""
-    before = [call for call in episode.trail if call.number < fixed_at]
-    if not before or episode.latest.number < fixed_at:
-        return False
-    old, new = (chief(symptoms(call.detail)) for call in (before[-1], episode.latest))
-    return (old and old.keys[0]) == (new and new.keys[0])
 
 
 def _replacement(actor: Actor, episode: Episode, fixes: dict[str, str]) -> Call | None:

@@ -171,9 +171,12 @@ def version(
     )
 
 
-def acceptance(store: Store, lesson: Lesson) -> Event:
+def acceptance(store: Store, lesson: Lesson, *, corrects: bool = False) -> Event:
     """The event that approves this wording of a lesson that is held, or from elsewhere."""
-    return store.event("accept", {"lesson": lesson.id, "digest": lesson.digest})
+    data: payloads.Accept = {"lesson": lesson.id, "digest": lesson.digest}
+    if corrects:
+        data["corrects"] = True
+    return store.event("accept", data)
 
 
 def near_duplicates(store: Store, lesson: Lesson) -> Sequence[Lesson]:

@@ -77,6 +77,12 @@ def get(index: Index, lesson_id: str) -> CatalogEntry | None:
     return next(iter(select(index, "WHERE id = ?", lesson_id)), None)
 
 
+def may_correct(index: Index, lesson: Lesson) -> bool:
+    """Whether a person has agreed that this wording be applied to commands."""
+    query = "SELECT 1 FROM acceptances WHERE lesson = ? AND wording = ? AND corrects"
+    return lesson.accepted and bool(index.rows(query, lesson.id, lesson.digest))
+
+
 def merged_into(index: Index, lesson_id: str) -> str:
     """The id of the merged lesson that now stands for this one, or ""."""
     rows = index.rows(f"SELECT {REPLACEMENT} FROM lessons WHERE id = ?", lesson_id)

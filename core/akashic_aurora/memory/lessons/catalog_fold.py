@@ -10,6 +10,7 @@ from akashic_aurora.memory.analysis.words import terms
 from akashic_aurora.memory.lessons import causes, stances
 from akashic_aurora.memory.lessons.catalog import POSTING_BYTES, REPLACEMENT, label_key
 from akashic_aurora.memory.lessons.cues import Cues
+from akashic_aurora.memory.lessons.fixes import is_exact
 from akashic_aurora.memory.lessons.lesson import Lesson
 from akashic_aurora.store.events import compact_json
 
@@ -52,7 +53,8 @@ def fold(
         elif event.kind == "sighting":
             touched.add(folder.sight(event))
         elif event.kind == "accept":
-            db.execute("INSERT OR IGNORE INTO acceptances VALUES (:lesson, :digest)", event.data)
+            accepted = event.data["lesson"], event.data["digest"], bool(event.data.get("corrects"))
+            db.execute("INSERT OR IGNORE INTO acceptances VALUES (?, ?, ?)", accepted)
         elif event.kind == "withdraw" and event.supersedes:  # only these sightings of it
             gone = [(each,) for each in event.supersedes]
             db.executemany("UPDATE sightings SET withdrawn = 1 WHERE event = ?", gone)
@@ -86,7 +88,8 @@ class _Folder:
         cues = Cues.of(lesson)
         row = (lesson.id, lesson.kind, lesson.time, event_id, active, mined)
         risk = _risk(lesson)
-        digest = lesson.digest if lesson.origin or risk or lesson.guard or lesson.is_rule else ""
+        can_be_accepted = lesson.origin or risk or lesson.guard or lesson.is_rule
+        digest = lesson.digest if can_be_accepted or is_exact(lesson.fix) else ""
         number = self.db.execute(
             "REPLACE INTO lessons VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (*row, compact_json(lesson.fields), cues.dump(), digest, risk),

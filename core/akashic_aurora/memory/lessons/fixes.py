@@ -108,6 +108,19 @@ def is_beside_the_point(lesson: Lesson, command: str) -> bool:
     return not all(_is_in(command, word) for word in words)
 
 
+def is_dropped(fix: str, failed: str, retry: str) -> bool:
+    """Whether a fix is to drop words, and a retry of the command that had them has not."""
+    if not re.fullmatch(_DROP, fix):
+        return False
+    word = fix.split("`")[1].split()[0].partition("=")[0]
+
+    def programs(command: str, *, having: bool) -> set[str]:
+        found = ((s.program, {w.partition("=")[0] for w in s.words}) for s in parse(command))
+        return {program for program, words in found if (word in words) == having}
+
+    return bool(programs(failed, having=True) & programs(retry, having=False))
+
+
 def swapped_words(fix: str) -> tuple[str, str] | None:
     """The old words and the new, of a fix that is only to exchange them."""
     found = re.fullmatch(_SWAP, fix)
@@ -117,6 +130,12 @@ def swapped_words(fix: str) -> tuple[str, str] | None:
 def is_rewrite(fix: str) -> bool:
     """Whether a fix changes the command itself."""
     return fix.startswith((QUOTE, DRIFTED)) or bool(re.fullmatch(f"{_SWAP}|{_DROP}", fix))
+
+
+def is_exact(fix: str) -> bool:
+    """Whether a fix says all that it changes, so that `corrected` can apply it."""
+    found = re.fullmatch(_SWAP, fix)
+    return found[3] == "." if found else is_rewrite(fix) or bool(re.fullmatch(_MOVE, fix))
 
 
 def is_moot(fix: str, place: Place) -> bool:

@@ -35,7 +35,7 @@ WORDING = "name kind trigger tried result fix command error paths tags task guar
 class Record:
     """A lesson's track record.
 
-    `missed` counts episodes that it was there for and did not save, `sightings` the sessions in
+    `missed` counts episodes in which it was there and its error stayed, `sightings` the sessions in
     which its failure was seen to be fixed, and `refuted` the times that its fix was followed and
     the same error came back, since it last worked.
 

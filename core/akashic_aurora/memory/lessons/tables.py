@@ -31,13 +31,14 @@ def _fold(
 
 CATALOG = Projection(
     "catalog",
-    version=4,
+    version=5,
     kinds=["lesson", "attempt", "sighting", "retire", "withdraw", "forget", "accept"],
     tables={
         "lessons": """(number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, kind TEXT,
                        time INT, event TEXT, active INT, mined INT, fields TEXT, cues TEXT,
                        digest TEXT, risk TEXT)""",
-        "acceptances": "(lesson TEXT, wording TEXT, PRIMARY KEY (lesson, wording)) WITHOUT ROWID",
+        "acceptances": """(lesson TEXT, wording TEXT, corrects INT,
+                           PRIMARY KEY (lesson, wording, corrects)) WITHOUT ROWID""",
         "endings": "(id TEXT PRIMARY KEY, time INT, forgotten INT, undone INT)",
         "merges": "(member TEXT, merged TEXT, at INT, PRIMARY KEY (member, merged))",
         "sightings": """(event TEXT PRIMARY KEY, lesson TEXT, session TEXT, seen INT, remedy TEXT,

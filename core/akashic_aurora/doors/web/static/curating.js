@@ -49,7 +49,11 @@ function choices(lesson) {
   if (!lesson.active) return form([], { "Bring back": doing("edit", { id }, `${id} is back.`) });
   const undo = doing("curate", { undo: id }, "The merge was undone.");
   if (lesson.held) {
-    const accept = doing("accept", { id }, "Accepted. Agents will now get it.");
+    const accept = async () => {
+      const { corrects } = await call("accept", { id });
+      const also = corrects ? ", and hooks may correct commands by it" : "";
+      return `Accepted. Agents will now get it${also}.`;
+    };
     return form([], { Accept: accept, Edit: () => edit(lesson), Retire: () => retire(id) });
   }
   return form([], {

@@ -76,7 +76,7 @@ function funnel(stats) {
   return bars([
     row("Surfaced", stats.surfaced, "put before an agent", "info"),
     row("Followed", stats.followed, "it did as told", "info"),
-    row("Helped", stats.helped, "a fix came next", "good"),
+    row("Helped", stats.helped, "its error went away", "good"),
   ]);
 }
 
