@@ -98,6 +98,11 @@ def test_a_path_from_the_root_is_held_below_the_root(wired):
     assert f"`cd {wired.root} && git add api/a.py`" in before("a", "web", "git add api/a.py")
     assert before("b", "web", "git add src/a.ts") == ""
     assert before("c", "", "git add api/a.py") == ""
+    red = {"error": "Exit code 1\n1 test failed", "cwd": str(wired.root / "web")}
+    agent, call = wired.session("e"), shell("cd web && npm test")
+    told = agent.fire("PostToolUseFailure", **call, **red)
+    told += agent.fire("PostToolBatch", tool_calls=[call], cwd=red["cwd"])
+    assert told == ""
     # At the root, the same error has another cause.
     assert wired.session("d").fail("cd web && npm test", error) == ""
 

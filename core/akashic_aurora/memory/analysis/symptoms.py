@@ -47,7 +47,6 @@ _ABSENCES = (
     ("missing script: ", "task", +1),
     ("script not found ", "task", +1),
     ("no task ", "task", +1),
-    ("unknown command ", "task", +1),
     ("no rule to make target ", "task", +1),
     ("no such file or directory: ", "file", +1),
     ("no such file or directory, open ", "file", +1),

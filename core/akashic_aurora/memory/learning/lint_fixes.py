@@ -53,7 +53,8 @@ def remedies(attempt: Attempt, symptom: Symptom) -> list[Remedy]:
     is_alone = len(edits) == 1 and all(_file(each) != file for each in others)
     showing = [edit for edit in edits if _shows_how(edit.detail)]
     best = max(showing, key=lambda edit: _evidence(edit, attempt, symptom), default=None)
-    if best and (is_alone or _evidence(best, attempt, symptom)):
+    # A line that is only added, such as an import, is seldom all of the cure.
+    if best and ((is_alone and best.detail.startswith("- ")) or _evidence(best, attempt, symptom)):
         text = f"This project meets `{symptom.rules[0]}` like this:\n{best.detail}"
         return [Remedy(text, linked=True, key="edit")]
     return []

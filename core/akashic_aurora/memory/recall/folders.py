@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from akashic_aurora.memory.lessons import catalog, fixes
 from akashic_aurora.memory.recall.matches import Match
-from akashic_aurora.shell.steps import blamed
+from akashic_aurora.shell.steps import blamed, parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,9 @@ def in_place(index: Index, weighed: list[Match], situation: Situation, place: Pl
     if not (failed and place.folder):
         return kept
     is_lost = failed.program == "cd" and not "".join(failed.args).startswith(("/", "~", "$"))
-    if is_lost or fixes.has_drifted(situation.command, place):
+    # After a `cd` that worked, the shell stands where the command meant it to.
+    has_moved = any(step.program == "cd" for step in parse(situation.command))
+    if is_lost or (not has_moved and fixes.has_drifted(situation.command, place)):
         others = [match for match in kept if match.lesson.fix != fixes.DRIFTED]
         return [*drift(index, situation.command, place)[:1], *others]
     return kept
