@@ -26,8 +26,9 @@ def as_much_as(answer, model):
     return answer
 
 
-def test_nothing_has_left_the_public_surface():
-    assert sorted(surface.released() - surface.current()) == []
+def test_nothing_has_left_the_public_surface_but_what_the_changelog_names():
+    assert sorted(surface.released() - surface.current()) == ["listed tool recall_feedback"]
+    assert "`recall_feedback` still answers" in (CHECKOUT / "CHANGELOG.md").read_text("utf-8")
 
 
 def test_all_of_the_surface_is_in_the_snapshot():
