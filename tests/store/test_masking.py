@@ -34,7 +34,7 @@ SECRETS = {
     "hex": made_up(2, "0123456789abcdef", 32),
     "symbols": "Zq8#kW2v%Rn7!xTb",
     "human": "hunter2Blue!",
-    "words": "correct-horse",
+    "words": "stapled-horse",
 }
 
 
