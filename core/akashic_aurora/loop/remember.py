@@ -12,9 +12,8 @@ if TYPE_CHECKING:
     from akashic_aurora.store.store import Store
 
 SAVE = (
-    "If the person just said something that should hold in later sessions, save it with the"
-    " `rule_add` tool (or `aurora rule add`): quote their words, and add a check if a command, path"
-    " or added text would break it. If it was only for this task, do nothing."
+    "If the person's words should hold in later sessions, save them with `rule_add` (or"
+    " `aurora rule add`): quote them, and add a check if one fits."
 )
 AGAIN = (
     "The person seems to be repeating rule {id}: follow it. If it has changed or lacks a check,"
