@@ -16,11 +16,15 @@ if TYPE_CHECKING:
     from akashic_aurora.store import payloads
 
 
+def file_id(transcript: Transcript) -> str:
+    return hashlib.sha256(os.fsencode(transcript.name)).hexdigest()[:20]
+
+
 def mine_file(
     store: Store, roots: list[str], transcript: Transcript, marks: dict[str, Bookmark]
 ) -> Harvest:
     """Record what is new in it, in one write with the bookmark that says so."""
-    file = hashlib.sha256(os.fsencode(transcript.name)).hexdigest()[:20]
+    file = file_id(transcript)
     mark = marks.get(file, Bookmark()).within(transcript.head(), transcript.size)
     if mark.end == transcript.size:
         transcript.advance(transcript.size)

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Annotated
 
 from akashic_aurora.harnesses import archive, git
-from akashic_aurora.harnesses.mining import mine_file
-from akashic_aurora.memory.learning.bookmarks import bookmarks
+from akashic_aurora.harnesses.mining import file_id, mine_file
+from akashic_aurora.memory.curation.forget import erased_transcripts
+from akashic_aurora.memory.learning.bookmarks import RULES, bookmarks
 from akashic_aurora.memory.learning.redo import withdraw_guesses
 from akashic_aurora.memory.lessons import catalog, causes, listings
 from akashic_aurora.store.store import Store
@@ -89,7 +90,11 @@ def mine(
     """
     files = archive.named(paths, context.warn) if paths else archive.of_project(context.project)
     store, roots, result = context.store, git.worktrees(context.project), Mined()
-    marks, before = {} if redo else bookmarks(store.index), catalog.sizes(store.index)[0]
+    marks, before = bookmarks(store.index), catalog.sizes(store.index)[0]
+    is_due = redo or any(mark.rules < RULES for mark in marks.values())
+    erased = erased_transcripts(store) if is_due else {}
+    if redo:
+        marks = {file: mark for file, mark in marks.items() if file in erased}
     sessions = set()
     with context.progress("Mining", sum(each.size for each in files)) as advance:
         for transcript in files:
@@ -102,14 +107,14 @@ def mine(
                 context.warn(f"skipped {path}: {error.strerror}")
                 continue
             sessions.update([reaped.session] if reaped.calls else [])
-            result.outdated += reaped.is_outdated
+            result.outdated += reaped.is_outdated and file_id(transcript) not in erased
             result.failures += reaped.failures
             result.sightings += len(reaped.sightings)
             result.broken_lines += transcript.broken
             result.unknown_rows += transcript.unknown
     store.index.catch_up()
     result.sessions, result.lessons = len(sessions), max(catalog.sizes(store.index)[0] - before, 0)
-    result.withdrawn = withdraw_guesses(store, sessions) if redo else 0
+    result.withdrawn = withdraw_guesses(store, sessions - {*erased.values()}) if redo else 0
     recurring = causes.costliest(store.index, sessions=causes.AGREEING)
     result.unfixed_causes = len([cause for cause in recurring if not cause.lesson])
     result.held = len(catalog.held(store.index))

@@ -99,6 +99,14 @@ def test_only_what_is_new_is_mined_even_when_it_ends_an_earlier_episode(repo, tm
     assert counts(repo.ok("mine", path)) == (1, 1, 1)
 
 
+def test_redo_does_not_bring_back_an_erased_text(repo, tmp_path):
+    path = write(tmp_path / "t.jsonl", claude_rows(episode("blueheron")))
+    repo.ok("mine", path)
+    repo.ok("forget", "--text", "blueheron")
+    repo.ok("mine", path, "--redo")
+    assert b"blueheron" not in repo.stored_bytes()
+
+
 def test_redo_replaces_what_the_last_release_mined_and_nothing_of_a_persons(repo, tmp_path):
     guess = [bad("./smoke", "Connection refused"), ok("make docs"), ok("./smoke")]
     path = write(

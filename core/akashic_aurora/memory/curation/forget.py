@@ -99,6 +99,15 @@ def marks(event: Event | None) -> int:
     return str(_free_text(event)).count(ERASED) if event else 0
 
 
+def erased_transcripts(store: Store) -> dict[str, str]:
+    """The session of each mined file that holds a text which was erased here."""
+    if not history.has_forgotten_anything(store.index):
+        return {}
+    sessions = {event.data.get("session") for event in store.events() if marks(event)}
+    mined = (event.data for event in store.events("transcript"))
+    return {each["file"]: each["session"] for each in mined if each["session"] in sessions}
+
+
 def with_text_of(event: Event, copy: Event) -> Event:
     """An event with the free text of a copy of it, from which more has been erased."""
     return _with(event, _free_text(copy))
