@@ -101,10 +101,10 @@ def marks(event: Event | None) -> int:
 
 def erased_transcripts(store: Store) -> dict[str, str]:
     """The session of each mined file that holds a text which was erased here."""
-    if not history.has_forgotten_anything(store.index):
+    if not history.ever_forgotten(store.index):
         return {}
     sessions = {event.data.get("session") for event in store.events() if marks(event)}
-    mined = (event.data for event in store.events("transcript"))
+    mined = (event.data for event in store.events() if event.kind == "transcript")
     return {each["file"]: each["session"] for each in mined if each["session"] in sessions}
 
 

@@ -32,10 +32,6 @@ def ended_at(index: Index, lesson_id: str) -> int | None:
     return rows[0][0] if rows else None
 
 
-def has_forgotten_anything(index: Index) -> bool:
-    return bool(index.rows("SELECT 1 FROM endings WHERE forgotten LIMIT 1"))
-
-
 def was_forgotten(index: Index, target: str) -> bool:
     """Whether `forget` ever named this id, which need not be a lesson's."""
     return bool(index.rows("SELECT 1 FROM endings WHERE id = ? AND forgotten", target))
