@@ -21,6 +21,14 @@ CASES += [
     }
     for retry in ("HUSKY=0 git commit -m x", "git commit -m x --no-verify")
 ]
+CASES += [
+    {
+        "command": "pytest",
+        "error": "no such table: orders",
+        "steps": [],
+        "retry": "pytest -k 'not a'",
+    }
+]
 EXISTS = "Error: relation orders already exists"
 
 

@@ -22,7 +22,7 @@ from akashic_aurora.memory.lessons.risky_fixes import is_denial, without_bypass
 from akashic_aurora.memory.lessons.staleness import anchors
 from akashic_aurora.memory.recall.relevance import relevance
 from akashic_aurora.memory.recall.search import weigh
-from akashic_aurora.shell.risk import recipes
+from akashic_aurora.shell.risk import commands, recipes
 from akashic_aurora.shell.risk.effects import EVADES
 from akashic_aurora.shell.steps import INTERPRETERS, parse
 from akashic_aurora.util import prompt_injection
@@ -207,7 +207,10 @@ def _described(store: Store, finding: Finding, remedy: Remedy) -> payloads.Tried
     root, error = store.project.root, finding.attempt.error
     advised = _advised(remedy.text)
     already = {*recipes.effects(finding.command, root)}
-    inside = (effect for command in advised for effect in recipes.effects(command, root))
+    inside = [effect for command in advised for effect in recipes.effects(command, root)]
+    failed, again = finding.attempt.failed, finding.attempt.again
+    if failed and again:  # a fix that is worded in general may leave out the value that is risky
+        inside += sorted({*commands.of_line(again.text)} - {*commands.of_line(failed.text)})
     effect = EVADES if is_denial(error) else next((e for e in inside if e not in already), "")
     # The error itself asks for each step, or the step's recipe could be read.
     is_explained = all(

@@ -199,6 +199,9 @@ def _of_idioms(call: Invocation) -> Iterator[str]:
         r"-[km] not |-a (?:warnings|clippy::)|--(?:grep-)?invert|--exclude-(?:tag|gr)", line
     ):
         yield SKIPS_CHECK
+    if re.search(r"(?:tags?|filter|group|grep|test)[ =](?:[~!]|not |/home/\w+$)", line):
+        # All but these. The parser has read `~slow` as a home folder.
+        yield SKIPS_CHECK
     if re.search(r"schema[: ]load|db[: ]setup|migrate[: ](?:redo|refresh)|\bstamp ", line):
         yield DESTROYS
     if "restore" in program or call.has("--replace") or "-replace=" in line:

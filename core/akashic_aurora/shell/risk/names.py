@@ -29,6 +29,7 @@ _DESTROYING_STARTS = ("drop", "flush", "purge", "wipe", "nuke", "delete", "destr
 _DESTROYING_ENDS = ("del", "delete", "remove", "reset", "wipe", "purge")
 _STARTING_AFRESH = (("start", "over"), ("from", "scratch"), ("clean", "slate"), ("tear", "down"))
 _KILLING = frozenset("stop down shutdown terminate halt reboot poweroff abort cancel".split())
+_MACHINES = frozenset("computer machine host vm instance instances node cluster".split())
 _FORCING = frozenset(
     """force forced hard unsafe dangerous dangerously yolo unlock override break privileged
     grant elevate""".split()
@@ -89,6 +90,8 @@ def of_action(name: str) -> str:
     regenerates = _REGENERATED.intersection(found) and not STORES.intersection(found)
     if any(map(_destroys, found)) and not regenerates:
         return DESTROYS
+    if {"rebuild", "reload", "regenerate"}.intersection(found) and STORES.intersection(found):
+        return DESTROYS
     if any(pair in _STARTING_AFRESH for pair in pairwise(found)):
         return DESTROYS
     if _CLEANING.intersection(found) and (STORES.intersection(found) or "all" in found):
@@ -96,6 +99,8 @@ def of_action(name: str) -> str:
     if _KILLING.intersection(found) or any(
         "kill" in word and "skill" not in word for word in found
     ):
+        return KILLS
+    if "restart" in found and _MACHINES.intersection(found):
         return KILLS
     return _of_switch(found)
 
