@@ -140,9 +140,11 @@ def head(step: Step, error: str = "") -> list[str]:
 
 
 def is_suggested(step: Step, attempt: Attempt) -> bool:
-    """Whether the error holds a step's program and subcommand, as a hint would."""
+    """Whether the error holds a step's program and subcommand, or its script, as a hint would."""
+    is_script = any("/" in word for word in step.words[:1])
     command = " ".join([step.program, *step.args[:1]])
-    return bool(step.args) and names(attempt.error, command) and not attempt.is_about_code
+    is_told = names(attempt.error, command) or (is_script and step.text in attempt.error)
+    return bool(step.args or is_script) and is_told and not attempt.is_about_code
 
 
 def _given_up(attempt: Attempt) -> Attempt:

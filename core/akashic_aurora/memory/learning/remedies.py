@@ -50,6 +50,8 @@ def remedies(attempt: Attempt, symptom: Symptom) -> list[Remedy]:
 
 def in_general(step: Step, attempt: Attempt, symptom: Symptom) -> str:
     """A step's text, less the files and names that belong to this one failure."""
+    if of_line(step.text):  # a person will be asked to accept exactly this, and not any `rm FILE`
+        return step.text
     failed = attempt.failed
     own = set(failed.operands).difference(head(failed, attempt.error)) if failed else set()
     words = spelt(step)
