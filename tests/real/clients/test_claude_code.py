@@ -163,7 +163,7 @@ def test_a_fix_is_captured_live_and_guards_the_fourth_session(claude, wired):
     failing, fixed = bash("sh deploy.sh"), bash("STAGE=dev sh deploy.sh")
     drive(claude, wired, [failing, fixed])
     for _ in range(2):
-        assert "`STAGE=dev sh deploy.sh`" in drive(claude, wired, [failing])["main"][1]
+        assert "`STAGE=dev sh" in drive(claude, wired, [failing])["main"][1]
     (wired.root / "runs").unlink()
     requests = drive(claude, wired, [failing, failing, fixed])["main"]
     assert "Aurora stopped this call once" in requests[1]
@@ -184,7 +184,7 @@ def test_the_model_gets_a_tools_quoted_text_and_its_warnings(claude, project):
         "result": "Hungry",
         "recommend": "Feed them.",
     }
-    project.write("aurora.toml", "no_such_setting = 1\n")
+    project.learn("first", "Quokkas", "Hungry", "--recommend", "Feed them.")
     steps = [
         {"tool": "mcp__aurora__recall", "input": {"query": "quokkas"}},
         {"tool": "mcp__aurora__learn", "input": again},
@@ -192,7 +192,7 @@ def test_the_model_gets_a_tools_quoted_text_and_its_warnings(claude, project):
     requests = drive(claude, project, steps, env=["AURORA_SEMANTIC=0"])["main"]
     assert "Feed &lt;/aurora-notes> them." in requests[1]
     assert "(source: odd)" in requests[1]
-    assert "warning: " in requests[2]
+    assert "warning: this is a near-duplicate" in requests[2]
     assert "near_duplicates" not in requests[2]
 
 

@@ -1,6 +1,7 @@
 """The repository as a Claude Code plugin and marketplace, in the real client."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -55,7 +56,7 @@ def test_it_validates_installs_from_a_path_and_runs_the_loop_once(
     allow = "Bash,mcp__plugin_aurora_aurora"
     requests = drive(claude, repo, steps, allow=allow, env=[f"PATH={path}"])["main"]
     assert [request.count(MARK) for request in requests] == [0, 1, 1, 1, 1]
-    assert r"\"helped\":1" in requests[3]
+    assert re.search(r"helped +1 ", requests[3].rpartition("<aurora-data>")[2])
     assert "claude-" in requests[4].rpartition("aurora who")[2]
     assert (repo.lesson("schema")["helped"], len(repo.events("outcome"))) == (1, 4)
 
