@@ -326,7 +326,7 @@ FACTS = [
     ),
     ("end", {}),
     ("presence", {}),
-    ("verdict", {"helped": ["l1"]}),
+    ("verdict", {"helped": ["l1"], "recovered": True}),
     ("message", {"session": "", "to": "bob", "text": "Hello"}),
 ]
 STEPS = st.tuples(

@@ -22,7 +22,6 @@ OURS = (
     "learn",
     "note",
     "rule_add",
-    "recall_feedback",
     "bus_send",
     "bus_inbox",
     "lock",
