@@ -28,7 +28,8 @@ class Policy:
         source = data.pop(_label_field(event), "")
         if event.kind not in self.kinds or source not in ("", self._label):
             return None
-        if data.get("followed"):  # each member reads the file on their own branch
+        # Each member reads an instruction file on their own branch. A verdict lists lessons here.
+        if data.get("followed") is True:
             return None
         if not source and event.time < self._shared_since(event.kind):
             return None
